@@ -1,0 +1,1 @@
+"""Menshen: reviews pull requests and keeps the gate to their target branch."""

@@ -1,0 +1,22 @@
+"""The entry point: gathers the subcommands and turns our errors into one line."""
+
+import sys
+
+import typer
+
+from app.domain.errors import MenshenError
+
+cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@cli.callback()
+def _menshen() -> None:
+    """Menshen reviews pull requests and keeps the gate to their target branch."""
+
+
+def main() -> None:
+    try:
+        cli()
+    except MenshenError as error:
+        print(f"menshen: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""Other people's services: CI runners, the CLA service and the model."""

@@ -1,0 +1,1 @@
+"""The demo, and the launcher of real servers that tests and benchmarks share."""

@@ -1,0 +1,1 @@
+"""Each forge's webhooks and API, as our own types."""

@@ -1,0 +1,1 @@
+"""The merge decision. Nothing here does I/O, and time is an argument."""

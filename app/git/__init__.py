@@ -1,0 +1,1 @@
+"""Mirrors, diffs, blobs, history and trial merges, through the git program."""

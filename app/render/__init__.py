@@ -1,0 +1,1 @@
+"""Templates, translations, and making other people's text safe."""

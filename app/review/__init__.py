@@ -1,0 +1,1 @@
+"""A change in, a review out."""

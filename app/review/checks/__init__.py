@@ -1,0 +1,1 @@
+"""Checks that need no model. Each module here is found by itself."""

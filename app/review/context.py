@@ -1,0 +1,83 @@
+"""What a check may look at: the changed files, and the whole repository before and after."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from app.domain.change import Change, Entry, FileChange
+from app.git.repository import Repository, decode
+from app.review.source import Source, decode_source
+
+MAX_BLOB_BYTES = 2 * 1024 * 1024
+
+
+class Snapshot:
+    """The repository at one commit. Each call costs a git process, so ask for many things at once."""
+
+    def __init__(self, repository: Repository, revision: str) -> None:
+        self.repository = repository
+        self.revision = revision
+        self._sources: dict[str, Source] = {}
+
+    @cached_property
+    def tree(self) -> dict[str, Entry]:
+        return self.repository.tree(self.revision)
+
+    def read(self, paths: Iterable[str]) -> dict[str, Source]:
+        """Those of the paths that are text files within the size limit."""
+        return self.read_entries(self.tree[path] for path in paths if path in self.tree)
+
+    def read_entries(self, entries: Iterable[Entry]) -> dict[str, Source]:
+        files = [entry for entry in entries if entry.is_file]
+        unread = [entry for entry in files if entry.path not in self._sources]
+        contents = self.repository.blobs((entry.blob for entry in unread), MAX_BLOB_BYTES) if unread else {}
+        for entry in unread:
+            if (content := contents.get(entry.blob)) is not None and b"\0" not in content:
+                self._sources[entry.path] = Source(entry.path, entry.blob, decode_source(content))
+        return {entry.path: self._sources[entry.path] for entry in files if entry.path in self._sources}
+
+    def paths_mentioning(self, words: Iterable[str], pathspecs: Iterable[str] = ()) -> list[str]:
+        patterns = "\n".join(words).encode()
+        if not patterns:
+            return []
+        found = self.repository.run(
+            "grep", "-lzIwF", "-f", "-", self.revision, "--", *pathspecs, stdin=patterns, accept=(0, 1)
+        )
+        return [name.removeprefix(f"{self.revision}:") for name in decode(found).split("\0")[:-1]]
+
+
+@dataclass(frozen=True)
+class ChangedFile:
+    """A changed text file. `old` is None if it was added, and `new` if it was deleted."""
+
+    diff: FileChange
+    old: Source | None
+    new: Source | None
+
+    @property
+    def path(self) -> str:
+        return self.diff.path
+
+    def touches(self, line: int, end_line: int | None = None) -> bool:
+        return not self.diff.added_lines.isdisjoint(range(line, (end_line or line) + 1))
+
+
+@dataclass(frozen=True)
+class ReviewContext:
+    change: Change
+    base: Snapshot
+    head: Snapshot
+    files: tuple[ChangedFile, ...]
+
+
+def load_context(repository: Repository, change: Change) -> ReviewContext:
+    base, head = Snapshot(repository, change.base), Snapshot(repository, change.head)
+    texts = [file for file in change.files if not file.binary]
+    old = base.read_entries(file.old for file in texts if file.old)
+    new = head.read_entries(file.new for file in texts if file.new)
+    files = tuple(
+        ChangedFile(file, old[file.old.path] if file.old else None, new[file.path] if file.new else None)
+        for file in texts
+        if (not file.old or file.old.path in old) and (not file.new or file.path in new)
+    )
+    return ReviewContext(change, base, head, files)

@@ -1,0 +1,56 @@
+"""A file's text on one side of the change."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePosixPath
+
+_SUFFIXES = {
+    "python": ".py .pyi",
+    "cpp": ".c .h .cc .cpp .cxx .hh .hpp .hxx .cu .cuh .inl .asc",
+    "go": ".go",
+    "java": ".java",
+    "javascript": ".js .mjs .cjs .jsx",
+    "typescript": ".ts .mts .cts",
+    "tsx": ".tsx",
+    "rust": ".rs",
+    "shell": ".sh .bash",
+    "cmake": ".cmake",
+    "markdown": ".md .markdown",
+    "json": ".json",
+    "yaml": ".yaml .yml",
+    "toml": ".toml",
+    "csv": ".csv",
+}
+_LANGUAGES = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+
+
+def language_of(path: str) -> str | None:
+    """C counts as "cpp"."""
+    name = PurePosixPath(path)
+    return "cmake" if name.name == "CMakeLists.txt" else _LANGUAGES.get(name.suffix.lower())
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    blob: str
+    text: str
+
+    @property
+    def language(self) -> str | None:
+        return language_of(self.path)
+
+    @cached_property
+    def lines(self) -> list[str]:
+        """Split as git does: `str.splitlines` also breaks at form feeds, which shifts the numbers."""
+        return self.text.removesuffix("\n").split("\n")
+
+
+def decode_source(content: bytes) -> str:
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        from charset_normalizer import from_bytes
+
+        text = str(from_bytes(content).best() or "")
+    return text.replace("\r\n", "\n")

@@ -1,0 +1,1 @@
+"""What the checks and the summary know about each language."""

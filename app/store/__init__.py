@@ -1,0 +1,1 @@
+"""Tables, queries, pending jobs and budgets."""

@@ -1,0 +1,1 @@
+"""Webhooks, CI callbacks, the dashboard and the API. No decisions are made here."""

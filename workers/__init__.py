@@ -1,0 +1,1 @@
+"""Celery start-up, and one module for each kind of job."""
