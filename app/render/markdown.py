@@ -1,4 +1,4 @@
-"""Making other people's text safe in a comment: no command, mention, image, link or markup comes out of it."""
+"""Making text from others safe in a comment: it cannot become a command, mention, image or markup."""
 
 import re
 from collections.abc import Iterable
