@@ -2,7 +2,7 @@
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -10,6 +10,7 @@ from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review import checks
 from app.review.context import ChangedFile, ReviewContext
+from app.review.source import language_of
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,17 @@ class Rule:
         )
 
 
-CheckFunction = Callable[[ReviewContext, Sequence[ChangedFile]], Iterable[Finding]]
+@dataclass(frozen=True)
+class Partial:
+    """Yielded among the findings by a check that could not read all of a file."""
+
+    path: str
+    note: Phrase
+
+
+Result = Finding | Partial
+CheckFunction = Callable[[ReviewContext, Sequence[ChangedFile]], Iterable[Result]]
+FileFunction = Callable[[ChangedFile], Iterable[Result]]
 
 
 @dataclass(frozen=True)
@@ -53,11 +64,34 @@ class Check:
     # Empty for a check that reads any text file.
     languages: frozenset[str]
     run: CheckFunction
+    # It mostly waits for another program, so it runs beside the others, in a process of its own.
+    slow: bool = False
+    # Its results for one file do not depend on any other.
+    per_file: bool = False
+
+    def reads(self, path: str) -> bool:
+        return not self.languages or language_of(path) in self.languages
 
 
-def check(name: str, *languages: str) -> Callable[[CheckFunction], Check]:
+def check(name: str, *languages: str, slow: bool = False) -> Callable[[CheckFunction], Check]:
     """The function gets the changed files in those languages, deleted ones too, and only if there are any."""
-    return lambda function: Check(name, frozenset(languages), function)
+    return lambda function: Check(name, frozenset(languages), function, slow=slow)
+
+
+def file_check(name: str, *languages: str) -> Callable[[FileFunction], Check]:
+    """For a check that needs one file alone, deleted ones too. Its results are cached by blob."""
+
+    def wrap(function: FileFunction) -> Check:
+        def run(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Result]:
+            for file in files:
+                yield from cached(context, file)
+
+        def cached(context: ReviewContext, file: ChangedFile) -> list[Result]:
+            return context.cache.get((name, file.diff.old, file.diff.new), lambda: list(function(file)))
+
+        return Check(name, frozenset(languages), run, per_file=True)
+
+    return wrap
 
 
 @cache

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from app.domain.change import Change, Entry, FileChange
 from app.git.repository import Repository, decode
+from app.review.cache import Cache
 from app.review.source import Source, decode_source
 
 MAX_BLOB_BYTES = 2 * 1024 * 1024
@@ -68,9 +69,10 @@ class ReviewContext:
     base: Snapshot
     head: Snapshot
     files: tuple[ChangedFile, ...]
+    cache: Cache
 
 
-def load_context(repository: Repository, change: Change) -> ReviewContext:
+def load_context(repository: Repository, change: Change, cache: Cache) -> ReviewContext:
     base, head = Snapshot(repository, change.base), Snapshot(repository, change.head)
     texts = [file for file in change.files if not file.binary]
     old = base.read_entries(file.old for file in texts if file.old)
@@ -80,4 +82,4 @@ def load_context(repository: Repository, change: Change) -> ReviewContext:
         for file in texts
         if (not file.old or file.old.path in old) and (not file.new or file.path in new)
     )
-    return ReviewContext(change, base, head, files)
+    return ReviewContext(change, base, head, files, cache)

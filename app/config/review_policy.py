@@ -1,0 +1,24 @@
+"""The `review:` part of a repository's policy."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from app.domain.review import Priority
+
+
+class ReviewPolicy(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    ignore_paths: tuple[str, ...] = Field(
+        default=(), max_length=500, description="Files that are not reviewed, written as in .gitignore."
+    )
+    ignore_rules: tuple[str, ...] = Field(
+        default=(), max_length=500, description="Rules that are not reported, by id or as `markdown.*`."
+    )
+    blocks_at: Priority | None = Field(
+        default=None,
+        description="A finding this grave or graver blocks the merge, and so does an unfinished review. "
+        "Left out, the review only advises.",
+    )
+    max_inline_comments: int = Field(
+        default=8, ge=0, le=50, description="How many findings are also posted inline."
+    )
