@@ -1,0 +1,1 @@
+"""Checks for Python. A module whose name starts with an underscore is shared by several of them."""
