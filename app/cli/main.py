@@ -4,9 +4,11 @@ import sys
 
 import typer
 
+from app.cli.review import review
 from app.domain.errors import MenshenError
 
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+cli.command()(review)
 
 
 @cli.callback()

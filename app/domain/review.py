@@ -31,6 +31,8 @@ class Finding:
     quote: str = ""
     # Short, and the same after a rebase: people type it in `/review dismiss`.
     id: str = ""
+    # The first flagged line that the change added: a forge takes an inline comment there.
+    inline_line: int | None = None
 
 
 class FileStatus(StrEnum):
@@ -50,9 +52,24 @@ class FileVerdict:
 
 
 @dataclass(frozen=True)
+class Point:
+    """One of a summary's main changes."""
+
+    label: Phrase
+    detail: Phrase
+
+
+@dataclass(frozen=True)
 class Summary:
     paragraph: Phrase
-    changes: tuple[Phrase, ...] = ()
+    changes: tuple[Point, ...] = ()
+
+
+class Risk(StrEnum):
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+    UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True)
@@ -60,5 +77,24 @@ class Review:
     base: str
     head: str
     summary: Summary
+    # The gravest first.
     findings: tuple[Finding, ...]
     files: tuple[FileVerdict, ...]
+    # Checks that an early review is still waiting for.
+    running: tuple[str, ...] = ()
+    # Checks that crashed or passed a limit.
+    failed: tuple[str, ...] = ()
+
+    @property
+    def complete(self) -> bool:
+        """False for an early review, which a later one will replace."""
+        return not self.running
+
+    @property
+    def risk(self) -> Risk:
+        gravest = min((finding.priority for finding in self.findings), default=Priority.P3)
+        if gravest <= Priority.P1:
+            return Risk.HIGH
+        if gravest == Priority.P2:
+            return Risk.MEDIUM
+        return Risk.UNKNOWN if self.running or self.failed else Risk.LOW

@@ -1,4 +1,4 @@
-"""Results kept on disk under the ids of the blobs they came from, so that a push redoes only what it changed."""
+"""Results kept on disk by blob id, so that a push redoes only what it changed."""
 
 import hashlib
 import pickle

@@ -1,0 +1,82 @@
+"""`menshen review`: the same review as on a pull request, with no forge."""
+
+import os
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from app.domain.review import Priority, Review
+from app.domain.text import Language
+
+if TYPE_CHECKING:
+    from app.config.review_policy import ReviewPolicy
+
+
+class Format(StrEnum):
+    TERMINAL = "terminal"
+    MARKDOWN = "markdown"
+    JSON = "json"
+    SARIF = "sarif"
+
+
+def review(
+    revisions: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[BASE..HEAD]",
+            help="A range, or one commit. Left out: the work that is not yet committed or pushed.",
+            show_default=False,
+        ),
+    ] = None,
+    repo: Annotated[Path, typer.Option(help="The repository, which may be bare.")] = Path(),
+    config: Annotated[Path | None, typer.Option(help="The operator's menshen.yaml.")] = None,
+    output: Annotated[Format, typer.Option("--format", case_sensitive=False)] = Format.TERMINAL,
+    fail_on: Annotated[
+        Priority | None,
+        typer.Option(case_sensitive=False, help="Exit with 1 if a finding is this grave or graver."),
+    ] = None,
+    staged: Annotated[bool, typer.Option("--staged", help="Only what the next commit would hold.")] = False,
+    language: Annotated[Language | None, typer.Option(help="Instead of the policy's language.")] = None,
+) -> None:
+    """Review a change, and print its summary and findings."""
+    from app.cli.review_change import local_change
+    from app.review.engine import Reviewer
+
+    if staged and revisions:
+        raise typer.BadParameter("give a range or --staged, not both")
+    with local_change(repo, revisions, staged=staged) as (repository, change):
+        policy = None
+        reviewer = Reviewer(_cache_dir(), one_shot=True)
+        try:
+            result = reviewer.review(repository, change, policy)
+        finally:
+            reviewer.close()
+    _print(result, output, language or "zh", policy)
+    if fail_on and any(finding.priority <= fail_on for finding in result.findings):
+        raise typer.Exit(1)
+
+
+def _cache_dir() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "menshen"
+
+
+def _print(result: Review, output: Format, language: Language, policy: "ReviewPolicy | None") -> None:
+    from app.cli import review_formats
+
+    match output:
+        case Format.TERMINAL:
+            typer.echo(review_formats.as_terminal(result, language))
+        case Format.JSON:
+            typer.echo(review_formats.as_json(result, language))
+        case Format.SARIF:
+            typer.echo(review_formats.as_sarif(result, language))
+        case Format.MARKDOWN:
+            from app.config.review_policy import ReviewPolicy
+            from app.review.report import review_comment, summary_comment
+
+            typer.echo(summary_comment(result, language, commands=False) + "\n")
+            typer.echo(
+                review_comment(result, policy or ReviewPolicy(), language, max_chars=None, commands=False)
+            )

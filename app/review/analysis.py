@@ -1,0 +1,113 @@
+"""In a child process: runs one lane of checks, each within its limits."""
+
+import faulthandler
+import logging
+import signal
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+
+from app.domain.review import Finding
+from app.domain.text import Phrase
+from app.git.repository import GitError
+from app.review.cache import Cache
+from app.review.check import Check, Partial, all_checks
+from app.review.context import ChangedFile, ReviewContext, load_context
+from app.review.findings import finish
+from app.review.job import CRASHED, OUT_OF_MEMORY, OUT_OF_TIME, SUMMARY, Job, Lane, Outcome
+from app.review.triage import Triage, path_matcher, triage
+
+# One file may take this share of its check's time, so that it cannot starve the files after it.
+FILE_SHARE = 0.25
+
+log = logging.getLogger(__name__)
+
+
+class _OutOfTime(BaseException):
+    """Not an Exception, which a check might catch."""
+
+
+def analyse(job: Job, lane: Lane, only: frozenset[str] | None) -> Outcome:
+    """Runs the lane's checks, or `only` those named. The plan in the outcome covers both lanes."""
+    context = load_context(job.repository, job.change, Cache(job.cache_dir))
+    ignored = path_matcher(job.ignore_paths)
+    sorting = triage(context, ignored)
+    outcome = Outcome(plan={"fast": {SUMMARY: []}, "slow": {}}, skipped=sorting.notes)
+    for check in all_checks():
+        files = _files_for(check, sorting)
+        if files and not job.ignores_rule(check.name):
+            its_lane: Lane = "slow" if check.slow else "fast"
+            outcome.plan[its_lane][check.name] = [file.path for file in files]
+            if its_lane == lane and (only is None or check.name in only):
+                _run(check, context, files, job.check_seconds, outcome)
+    if lane == "fast" and (only is None or SUMMARY in only):
+        _attempt(SUMMARY, job.check_seconds, partial(_summarise, context, sorting, outcome))
+    wanted = (f for f in outcome.findings if not job.ignores_rule(f.rule) and not ignored(f.path))
+    outcome.findings = finish(context, wanted)
+    context.cache.save()
+    return outcome
+
+
+def _files_for(check: Check, sorting: Triage) -> list[ChangedFile]:
+    # A conflict marker or a secret is a fault in a generated file too.
+    files = sorting.written if check.languages or not check.per_file else sorting.written + sorting.generated
+    return [file for file in files if check.reads(file.path)]
+
+
+def _summarise(context: ReviewContext, sorting: Triage, outcome: Outcome) -> None:
+    from app.review.summary import summarise
+
+    outcome.summary = summarise(context, {file.path for file in sorting.generated})
+
+
+def _run(
+    check: Check, context: ReviewContext, files: list[ChangedFile], seconds: float, outcome: Outcome
+) -> None:
+    def collect(batch: Sequence[ChangedFile]) -> None:
+        for result in check.run(context, batch):
+            match result:
+                case Finding():
+                    outcome.findings.append(result)
+                case Partial(path, note):
+                    outcome.partial.setdefault(path, note)
+
+    deadline = time.monotonic() + seconds
+    for batch in [[file] for file in files] if check.per_file else [files]:
+        left = min(deadline - time.monotonic(), seconds * FILE_SHARE if check.per_file else seconds)
+        if failure := _attempt(check.name, left, partial(collect, batch)) if left > 0 else OUT_OF_TIME:
+            outcome.fail(check.name, [file.path for file in batch], failure)
+
+
+def _attempt(name: str, seconds: float, work: Callable[[], None]) -> Phrase | None:
+    """Returns what went wrong, if anything did."""
+    try:
+        with _time_limit(seconds):
+            work()
+    except _OutOfTime:
+        return OUT_OF_TIME
+    except MemoryError:
+        return OUT_OF_MEMORY
+    except GitError as error:
+        log.warning("%s could not read the repository: %s", name, error)
+        return CRASHED
+    except BaseException:  # a panic in ast-grep is no Exception
+        log.exception("%s crashed", name)
+        return CRASHED
+    return None
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    def expire(*_: object) -> None:
+        raise _OutOfTime
+
+    signal.signal(signal.SIGALRM, expire)
+    signal.setitimer(signal.ITIMER_REAL, seconds)
+    # Native code never sees the signal. This watchdog needs no interpreter lock, and ends the process.
+    faulthandler.dump_traceback_later(seconds * 1.25 + 1, exit=True, file=2)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        faulthandler.cancel_dump_traceback_later()

@@ -1,0 +1,137 @@
+"""Runs the analysis of a change in child processes, and puts the review together."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pebble import ProcessExpired, ProcessPool
+
+from app.domain.change import Change
+from app.domain.errors import MenshenError
+from app.domain.review import FileStatus, FileVerdict, Finding, Review, Summary
+from app.domain.text import Phrase
+from app.git.repository import Repository
+from app.review.job import CRASHED, OUT_OF_TIME, SUMMARY, Job, Lane, Outcome
+from app.review.pool import Pool
+
+if TYPE_CHECKING:
+    from app.config.review_policy import ReviewPolicy
+
+# How long slow checks may hold up the rest before an early review is worth a second write to the forge.
+PATIENCE_SECONDS = 1.0
+# Each check has its own limit, in the child. This one is for whatever lies between them.
+LANE_SECONDS = 900
+
+_NO_SUMMARY = Phrase(
+    "No summary could be made. Files changed: {count}.", "未能生成摘要。变更文件数：{count}。"
+)
+_WAITING = Phrase("`{check}` is still running", "`{check}` 仍在运行")
+
+
+class Reviewer:
+    """Safe to share between threads. `one_shot` starts faster, for a command that has no other thread."""
+
+    def __init__(self, cache_dir: Path, *, one_shot: bool = False, check_seconds: float = 60) -> None:
+        self._cache_dir = cache_dir
+        self._check_seconds = check_seconds
+        self._pool = Pool(one_shot=one_shot)
+
+    def review(
+        self,
+        repository: Repository,
+        change: Change,
+        policy: "ReviewPolicy | None" = None,
+        on_early: Callable[[Review], None] | None = None,
+    ) -> Review:
+        """`on_early` is called at most once, in this thread, if the slow checks keep the others waiting."""
+        job = Job(repository, change, self._cache_dir, check_seconds=self._check_seconds)
+        if policy:
+            job = replace(job, ignore_paths=policy.ignore_paths, ignore_rules=policy.ignore_rules)
+        with self._pool.borrow() as pool:
+            fast, slow = _start(pool, job, "fast"), _start(pool, job, "slow")
+            try:
+                outcome = self._finish(pool, job, "fast", fast)
+                if on_early and outcome.plan["slow"] and not wait([slow], PATIENCE_SECONDS).done:
+                    on_early(_assemble(change, outcome, early=True))
+                if outcome.plan["slow"]:
+                    outcome.absorb(self._finish(pool, job, "slow", slow))
+            except BaseException:
+                slow.cancel()
+                raise
+        return _assemble(change, outcome, early=False)
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def _finish(self, pool: ProcessPool, job: Job, lane: Lane, whole: Future[Outcome]) -> Outcome:
+        try:
+            return self._result(whole)
+        except (ProcessExpired, TimeoutError):
+            # One check took the process down with it. Give each its own, so that only that one is lost.
+            outcome = self._result(_start(pool, job, lane, only=frozenset()))
+        for name, paths in outcome.plan[lane].items():
+            try:
+                outcome.absorb(self._result(_start(pool, job, lane, only=frozenset([name]))))
+            except (ProcessExpired, TimeoutError) as error:
+                if name != SUMMARY:
+                    outcome.fail(name, paths, OUT_OF_TIME if _timed_out(error) else CRASHED)
+        return outcome
+
+    def _result(self, future: Future[Outcome]) -> Outcome:
+        # A pool that is stopped leaves its futures pending for ever.
+        while not wait([future], timeout=0.5).done:
+            if self._pool.closed:
+                raise MenshenError("the reviewer was closed during a review")
+        return future.result()
+
+
+def _start(pool: ProcessPool, job: Job, lane: Lane, only: frozenset[str] | None = None) -> Future[Outcome]:
+    return pool.schedule(_analyse, (job, lane, only), timeout=LANE_SECONDS)
+
+
+def _analyse(job: Job, lane: Lane, only: frozenset[str] | None) -> Outcome:
+    from app.review.analysis import analyse  # only a child ever imports the analysers
+
+    return analyse(job, lane, only)
+
+
+def _timed_out(error: Exception) -> bool:
+    # The child's watchdog exits with 1; a crash ends it with a signal.
+    return not isinstance(error, ProcessExpired) or error.exitcode == 1
+
+
+def _assemble(change: Change, outcome: Outcome, *, early: bool) -> Review:
+    running = outcome.plan["slow"] if early else {}
+    waiting = {path: _WAITING.format(check=name) for name, paths in running.items() for path in paths}
+    partial = waiting | outcome.partial
+    checks = defaultdict(list)
+    for name, paths in (outcome.plan["fast"] | outcome.plan["slow"]).items():
+        for path in paths if name not in running else ():
+            checks[path].append(name)
+    flagged = {finding.path for finding in outcome.findings}
+
+    def verdict(path: str) -> FileVerdict:
+        if path in partial:
+            status = FileStatus.PARTIAL
+        elif path in flagged:
+            status = FileStatus.FINDINGS
+        else:
+            status = FileStatus.SKIPPED if path in outcome.skipped else FileStatus.CLEAN
+        return FileVerdict(path, status, tuple(checks[path]), partial.get(path) or outcome.skipped.get(path))
+
+    return Review(
+        change.base,
+        change.head,
+        outcome.summary or Summary(_NO_SUMMARY.format(count=len(change.files))),
+        tuple(sorted(outcome.findings, key=gravest_first)),
+        tuple(verdict(file.path) for file in change.files),
+        running=tuple(running),
+        failed=tuple(sorted(outcome.failed)),
+    )
+
+
+def gravest_first(finding: Finding) -> tuple[str, float, str, int]:
+    return finding.priority, -finding.confidence, finding.path, finding.line

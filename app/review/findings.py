@@ -1,0 +1,66 @@
+"""Making a check's findings fit to show: each gets its id, its quotation and its place in the diff."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+from app.domain.review import Finding
+from app.domain.text import Phrase
+from app.review.context import ReviewContext
+from app.review.secrets import mask_secrets
+
+QUOTE_LINES = 6
+QUOTE_WIDTH = 240
+MAX_SENTENCE = 1000
+MAX_SUGGESTION = 2000
+ID_LENGTH = 6
+
+
+def finish(context: ReviewContext, findings: Iterable[Finding]) -> list[Finding]:
+    ordered = sorted(dict.fromkeys(findings), key=lambda f: (f.path, f.line, f.rule, f.message.en))
+    sources = {file.path: file.new for file in context.files if file.new}
+    sources |= context.head.read({finding.path for finding in ordered} - sources.keys())
+    added = {file.path: file.added_lines for file in context.change.files}
+    # Whole files, since the middle of a private key does not show what it is.
+    masked = {
+        path: mask_secrets(sources[path].text).split("\n")
+        for path in {finding.path for finding in ordered} & sources.keys()
+    }
+    seen: Counter[tuple[str, ...]] = Counter()
+    finished = []
+    for finding in ordered:
+        span = range(finding.line, finding.end_line + 1)
+        lines = sources[finding.path].lines if finding.path in sources else []
+        # No line number and no wording, so that the id outlives a rebase.
+        identity = (finding.rule, finding.path, *"".join(lines[span.start - 1 : span.start]).split())
+        seen[identity] += 1
+        quoted = masked.get(finding.path, [])[span.start - 1 : span.stop - 1][:QUOTE_LINES]
+        finished.append(
+            replace(
+                finding,
+                id=hashlib.sha256(repr((identity, seen[identity])).encode()).hexdigest()[:ID_LENGTH],
+                quote="\n".join(shorten(line, QUOTE_WIDTH) for line in quoted),
+                inline_line=next((line for line in span if line in added.get(finding.path, ())), None),
+                message=presentable(finding.message),
+                remedy=finding.remedy and presentable(finding.remedy),
+                suggestion=finding.suggestion if _can_show(finding.suggestion) else None,
+            )
+        )
+    return finished
+
+
+def presentable(phrase: Phrase) -> Phrase:
+    return Phrase(*(shorten(mask_secrets(text), MAX_SENTENCE) for text in (phrase.en, phrase.zh)))
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def _can_show(suggestion: str | None) -> bool:
+    return (
+        suggestion is not None
+        and len(suggestion) <= MAX_SUGGESTION
+        and mask_secrets(suggestion) == suggestion
+    )

@@ -1,0 +1,110 @@
+"""The child processes. Parsing would starve the service's threads, and a parser can crash or never return."""
+
+import multiprocessing
+import multiprocessing.connection
+import os
+import resource
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from pebble import CONSTS, ProcessPool
+
+from app.domain.errors import MenshenError
+
+IDLE_SECONDS = 180
+MEMORY_BYTES = 4 * 1024**3
+NICENESS = 10
+MAX_PROCESSES = 4
+# A child that has done this many tasks is replaced, which returns the memory of its caches.
+TASKS_PER_PROCESS = 500
+
+
+class Pool:
+    """Starts on first use, and ends when it has been idle for a while."""
+
+    def __init__(self, *, one_shot: bool, idle_seconds: float = IDLE_SECONDS) -> None:
+        self._one_shot = one_shot
+        self._idle_seconds = idle_seconds
+        self._lock = threading.Lock()
+        self._processes: ProcessPool | None = None
+        self._users = 0
+        self._timer: threading.Timer | None = None
+        self._closed = False
+
+    @contextmanager
+    def borrow(self) -> Iterator[ProcessPool]:
+        with self._lock:
+            if self._closed:
+                raise MenshenError("the reviewer is closed")
+            if self._timer:
+                self._timer.cancel()
+            if not self._processes or not self._processes.active:
+                self._stop()
+                self._processes = self._start()
+            self._users += 1
+            processes = self._processes
+        try:
+            yield processes
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users and not self._closed:
+                    self._timer = threading.Timer(self._idle_seconds, self._stop_if_idle)
+                    self._timer.daemon = True
+                    self._timer.start()
+
+    @property
+    def closed(self) -> bool:
+        return self._closed
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            if self._timer:
+                self._timer.cancel()
+            self._stop()
+
+    def _start(self) -> ProcessPool:
+        # Or a child would import the reviewed repository's own signal.py from the working directory.
+        os.environ["PYTHONSAFEPATH"] = "1"
+        if self._one_shot:
+            CONSTS.sleep_unit = 0.01  # closing waits this long
+        # Forking saves each child its imports, but is safe only in a process that has no threads yet.
+        context = multiprocessing.get_context("fork" if self._one_shot else "spawn")
+        size = 2 if self._one_shot else min(max(os.cpu_count() or 0, 2), MAX_PROCESSES)
+        return ProcessPool(size, TASKS_PER_PROCESS, initializer=_confine, context=context)
+
+    def _stop_if_idle(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._stop()
+
+    def _stop(self) -> None:
+        if self._processes:
+            self._processes.stop()  # type: ignore[no-untyped-call]
+            self._processes.join()
+            self._processes = None
+
+
+def _confine() -> None:
+    # A group of its own lets a child take the tools that it started with it.
+    os.setpgid(0, 0)
+    signal.signal(signal.SIGTERM, _end_group)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    os.nice(NICENESS)
+    # Not the address space, of which git's mapped packs take a great deal. A lower limit may be set already.
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        multiprocessing.connection.wait([parent.sentinel])
+        _end_group()
+
+
+def _end_group(*_: object) -> None:
+    os.killpg(0, signal.SIGKILL)
