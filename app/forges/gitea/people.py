@@ -1,0 +1,86 @@
+"""Who may do what on Gitea, which no single call answers."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+from typing import Any
+
+from app.domain.pull import Access
+from app.forges.api import Api
+from app.forges.errors import NotFound, Rejected
+from app.forges.gitea.payloads import login
+
+PAGE_SIZE = 50
+_LEVELS = {"write": Access.PUSH, "admin": Access.ADMIN, "owner": Access.ADMIN}
+
+
+def paged(api: Api, path: str, **query: Any) -> Iterator[Any]:
+    """The server may cap a page below our limit, so only its total or an empty page ends the list."""
+    seen = 0
+    for page in count(1):
+        response = api.request("GET", path, params={**query, "page": page, "limit": PAGE_SIZE})
+        data = response.json()
+        items = (data["statuses"] if isinstance(data, dict) else data) or []
+        yield from items
+        seen += len(items)
+        if not items or seen >= int(response.headers.get("x-total-count", seen + 1)):
+            return
+
+
+def access(api: Api, repository: str, person: str) -> Access:
+    complete = True
+    try:
+        permission = api.get(f"/repos/{repository}/collaborators/{person}/permission")["permission"]
+        if permission in _LEVELS:
+            return _LEVELS[permission]
+    except NotFound:
+        return Access.STRANGER
+    except Rejected:  # only a repository's admin may ask about others
+        complete = False
+    # Everybody who can push is an assignee, and so are members who can only read.
+    if person not in assignees(api, repository):
+        return Access.MEMBER if _is_collaborator(api, repository, person) else Access.STRANGER
+    # The permission call says "read" for a member of a team that can push.
+    try:
+        for team in _pushing_teams(api, repository):
+            try:
+                api.get(f"/teams/{team['id']}/members/{person}")
+                return Access.ADMIN if _LEVELS.get(team["permission"]) is Access.ADMIN else Access.PUSH
+            except NotFound:
+                pass
+            except Rejected:
+                complete = False
+    except Rejected:
+        complete = False
+    return Access.MEMBER if complete else Access.UNKNOWN
+
+
+def assignees(api: Api, repository: str) -> list[str]:
+    return [login(user) for user in api.get(f"/repos/{repository}/assignees")]
+
+
+def team_members(api: Api, team: str) -> frozenset[str]:
+    organisation, name = team.split("/", 1)
+    with suppress(Rejected):
+        for found in paged(api, f"/orgs/{organisation}/teams"):
+            if found["name"].lower() == name:
+                return frozenset(login(user) for user in paged(api, f"/teams/{found['id']}/members"))
+    return frozenset()
+
+
+def _is_collaborator(api: Api, repository: str, person: str) -> bool:
+    try:
+        api.request("GET", f"/repos/{repository}/collaborators/{person}")
+    except Rejected:
+        return False
+    return True
+
+
+def _pushing_teams(api: Api, repository: str) -> list[Any]:
+    try:
+        teams = api.get(f"/repos/{repository}/teams")
+    except Rejected as error:
+        if error.status == 405:  # a person's repository has no teams
+            return []
+        raise
+    return [team for team in teams if (team["units_map"] or {}).get("repo.code") in _LEVELS]

@@ -1,0 +1,21 @@
+"""The forges that we speak to, by the `kind` in the settings."""
+
+from collections.abc import Callable
+
+from app.config.forge_settings import ForgeSettings
+from app.forges.budget import Budget
+from app.forges.forge import Forge, Webhooks
+from app.forges.gitea.forge import Gitea
+from app.forges.gitea.webhooks import GiteaWebhooks
+
+_KINDS: dict[str, tuple[Callable[[str, ForgeSettings, Budget | None], Forge], Webhooks]] = {
+    "gitea": (Gitea, GiteaWebhooks()),
+}
+
+
+def connect(name: str, settings: ForgeSettings, budget: Budget | None = None) -> Forge:
+    return _KINDS[settings.kind][0](name, settings, budget)
+
+
+def webhooks_of(settings: ForgeSettings) -> Webhooks:
+    return _KINDS[settings.kind][1]
