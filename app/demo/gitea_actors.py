@@ -165,8 +165,12 @@ class Person:
 
     def state(self, pull: Pull) -> PullState:
         reply = self.api("GET", pull.path)
-        state = "merged" if reply["merged"] else reply["state"]
-        return PullState(state, reply["head"]["sha"], reply["base"]["ref"], reply["merge_commit_sha"])
+        return PullState(
+            "merged" if reply["merged"] else reply["state"],
+            reply["head"]["sha"],
+            reply["base"]["ref"],
+            reply["merge_commit_sha"],
+        )
 
 
 class Admin(Person):

@@ -12,6 +12,9 @@ class People:
     anyone_who_can_push: bool = False
 
 
+PUSHERS = People(anyone_who_can_push=True)
+
+
 @dataclass(frozen=True)
 class Module:
     """Files that need the same people. A committer may also give lgtm."""
@@ -21,6 +24,6 @@ class Module:
     committers: People
     # The ownership file that says so, if there is one.
     source: str | None = None
-    # False where the ownership file waives votes, as Prow's auto_approve_unowned_subfolders does.
+    # False where Prow's auto_approve_unowned_subfolders waives the approval. The lgtm is still needed.
     needs_votes: bool = True
     labels: tuple[str, ...] = ()

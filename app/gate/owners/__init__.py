@@ -1,0 +1,1 @@
+"""Ownership files of every kind, read into one model: modules with reviewers and committers."""
