@@ -1,5 +1,6 @@
 """What a check may look at: the changed files, and the whole repository before and after."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,6 +24,21 @@ class Snapshot:
     @cached_property
     def tree(self) -> dict[str, Entry]:
         return self.repository.tree(self.revision)
+
+    @cached_property
+    def _sorted_paths(self) -> list[str]:
+        return sorted(self.tree)
+
+    def paths_under(self, folder: str) -> list[str]:
+        """`folder` ends with a slash, or is empty for the root."""
+        paths = self._sorted_paths
+        return paths[bisect_left(paths, folder) : bisect_left(paths, folder + "\U0010ffff")]
+
+    def neighbourhood(self, path: str, max_files: int) -> str:
+        """The widest folder around a path that is small enough to search quickly, or else its own."""
+        parts = path.split("/")[:-1]
+        folders = ["".join(f"{part}/" for part in parts[:depth]) for depth in range(len(parts) + 1)]
+        return next((folder for folder in folders if len(self.paths_under(folder)) <= max_files), folders[-1])
 
     def read(self, paths: Iterable[str]) -> dict[str, Source]:
         """Those of the paths that are text files within the size limit."""

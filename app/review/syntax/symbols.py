@@ -4,7 +4,7 @@ import importlib
 from dataclasses import dataclass
 from typing import Literal
 
-from app.review.source import Source
+from app.review.source import Source, language_of
 
 Kind = Literal["function", "method", "property", "class", "type", "macro", "variable", "test"]
 
@@ -27,6 +27,14 @@ class Symbol:
     @property
     def short_name(self) -> str:
         return self.name.replace("::", ".").rpartition(".")[2]
+
+    @property
+    def owner(self) -> str:
+        return self.name.removesuffix(self.short_name).rstrip(".:")
+
+
+def has_symbols(path: str) -> bool:
+    return language_of(path) in _READERS
 
 
 def symbols_of(source: Source) -> list[Symbol]:
