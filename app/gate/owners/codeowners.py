@@ -8,7 +8,7 @@ from typing import Literal
 from app.domain.errors import Fault, FaultyFile
 from app.domain.ownership import PUSHERS, Module, People
 from app.gate.owners.patterns import Patterns, glob_expression, not_an_expression
-from app.gate.owners.values import LOGIN, fold_login
+from app.gate.owners.values import LOGIN, fold_name
 
 Dialect = Literal["github", "gitea"]
 
@@ -117,8 +117,8 @@ def _github_expression(pattern: str) -> str:
 def _people(line: Line, warnings: list[Fault], *, needs_at_sign: bool) -> People:
     logins, teams = set(), set()
     for owner in line.owners:
-        name = fold_login(owner)
-        is_marked = owner.startswith("@") or not needs_at_sign
+        name = fold_name(owner)
+        is_marked = owner.startswith(("@", "＠")) or not needs_at_sign
         if EMAIL.fullmatch(owner):
             warnings.append(line.fault(f"{owner} cannot vote, as votes come from logins; write @login"))
         elif is_marked and LOGIN.fullmatch(name):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from app.domain.errors import Fault, FaultyFile
-from app.gate.owners.values import LOGIN, Value, fold_login
+from app.gate.owners.values import LOGIN, Value, fold_name
 
 SIG_FILE = "sig-info.yaml"
 ORG_FILE = "org-info.yaml"
@@ -52,12 +52,16 @@ class Community:
     faults: list[Fault] = field(default_factory=list)
     warnings: list[Fault] = field(default_factory=list)
     broken_sigs: list[tuple[Fault, bytes]] = field(default_factory=list)  # with lower-case content
+    # Repositories written without an owner. Such an entry governs nothing, but was meant to.
+    ownerless: dict[str, Fault] = field(default_factory=dict)
 
     def faults_for(self, repository: str) -> list[Fault]:
         """A broken SIG file may govern a repository that it mentions, or that no other file lists."""
         name = repository.lower()
         listings = self.listings.get(name, [])
         faults = [fault for fault, text in self.broken_sigs if not listings or _mentions(text, name)]
+        if not listings and (fault := self.ownerless.get(name.rpartition("/")[2])):
+            faults.append(fault)
         return faults + [listing.fault for listing in listings if listing.fault]
 
 
@@ -109,6 +113,7 @@ def _add_sig(community: Community, document: Value, organisation: Maintainers | 
     own = _level(fields)
     sig = Level(frozenset(maintainers).union(own.committers or ()), own.reviewers)
 
+    listed: list[tuple[Value, Listing]] = []
     for entry in fields["repositories"].items():
         keys = entry.fields(("repo", *ROLES, "contributors", "entry_configs", "branch_configs"), VITAL)
         level = _level(keys)
@@ -116,12 +121,19 @@ def _add_sig(community: Community, document: Value, organisation: Maintainers | 
         fault = organisation if isinstance(organisation, Fault) and level.committers is None else None
         listing = Listing(source, sig, level, _paths(keys["entry_configs"]), branches, fault)
         for item in _one_or_many(keys["repo"]):
-            repository = item.text().lower()
-            if not re.fullmatch(r"[\w.-]+(/[\w.-]+)+", repository):
+            if not re.fullmatch(r"[\w./-]+", fold_name(item.text())):
                 raise item.error(f"{item.text()} is not a repository; write owner/name, one to a line")
-            if others := community.listings.setdefault(repository, []):
-                item.warn(f"{item.text()} is also listed in {others[0].source}; both entries apply")
-            others.append(listing)
+            listed.append((item, listing))
+
+    for item, listing in listed:
+        repository = fold_name(item.text())
+        if "/" not in repository:
+            community.ownerless[repository] = item.fault(f"{item.text()} has no owner; write owner/name")
+            community.warnings.append(community.ownerless[repository])
+            continue
+        if others := community.listings.setdefault(repository, []):
+            item.warn(f"{item.text()} is also listed in {others[0].source}; both entries apply")
+        others.append(listing)
 
 
 def _branches(entry: Value) -> Branches:
@@ -156,7 +168,7 @@ def _people(people: Value) -> frozenset[str] | None:
         if isinstance(person.data, dict):
             keys = {key.lower().replace("-", "_"): value for key, value in person.entries().items()}
             written = keys.get("gitcode_id")
-        if written and LOGIN.fullmatch(login := fold_login(written.text())):
+        if written and LOGIN.fullmatch(login := fold_name(written.text())):
             logins.add(login)
         else:
             person.warn("this entry has no usable gitcode_id, so it names nobody")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from app.domain.errors import Fault, FaultyFile
 from app.domain.ownership import Module, People
 from app.gate.owners.patterns import Patterns, not_an_expression
-from app.gate.owners.values import LOGIN, Value, fold_login
+from app.gate.owners.values import LOGIN, Value, fold_name
 
 ALIASES_FILE = "OWNERS_ALIASES"
 LISTS = ("approvers", "reviewers", "required_reviewers", "labels")
@@ -37,6 +37,8 @@ class OwnersFile:
     filters: Patterns | None
     fenced: bool
     frees_subfolders: bool
+    # The `files` key of CANN's repositories: approvers for single files, by name.
+    named: Mapping[str, frozenset[str]]
 
     def blocks_for(self, path: str) -> tuple[Block, ...]:
         if self.filters is None:
@@ -81,7 +83,13 @@ class ProwRules:
             self._modules[key] = self._module(*key)
         module = self._modules[key]
         # Prow never approves a change with no files.
-        return (module if path else replace(module, committers=People()),)
+        modules = [module if path else replace(module, committers=People())]
+        for file, _ in walk:
+            if file.named and (approvers := file.named.get(path[len(file.folder) :])):
+                modules.append(
+                    Module(path, module.reviewers, People(approvers - self._not_logins), file.path)
+                )
+        return modules
 
     def _files_above(self, path: str) -> list[OwnersFile]:
         folder = path[: path.rfind("/") + 1]
@@ -132,15 +140,15 @@ def _read_aliases(document: Value) -> Aliases:
     entries = document.fields(["aliases"], ["aliases"])["aliases"].entries()
     if document and not entries and "aliases" not in map(str.lower, document.data):
         raise document.error("the aliases must stand under the key `aliases:`")
-    names = set(map(fold_login, entries))
+    names = set(map(fold_name, entries))
     aliases: dict[str, frozenset[str]] = {}
     for written, value in entries.items():
-        name = fold_login(written)
+        name = fold_name(written)
         if name in aliases:
             raise value.error(f"the alias {name} appears twice")
         is_inline_set = isinstance(value.data, dict) and not any(value.data.values())
         members = value.entries() if is_inline_set else [item.text() for item in value.items()]
-        aliases[name] = frozenset(map(fold_login, members))
+        aliases[name] = frozenset(map(fold_name, members))
         for nested in sorted(aliases[name] & names - {name}):
             value.warn(f"{nested} is an alias, and aliases do not nest; list its members instead")
     return aliases
@@ -148,7 +156,7 @@ def _read_aliases(document: Value) -> Aliases:
 
 def _read_owners(document: Value, aliases: Aliases) -> OwnersFile:
     path = document.document.path
-    fields = document.fields((*LISTS, *EMERITUS, *OPENEULER_LISTS, "filters", "options"), VITAL)
+    fields = document.fields((*LISTS, *EMERITUS, *OPENEULER_LISTS, "filters", "files", "options"), VITAL)
     options = fields["options"].fields(OPTIONS, VITAL)
     approvers = [fields["approvers"]]
     for older in filter(None, (fields[key] for key in OPENEULER_LISTS)):
@@ -170,8 +178,14 @@ def _read_owners(document: Value, aliases: Aliases) -> OwnersFile:
             lists = value.fields((*LISTS, *EMERITUS), VITAL)
             blocks.append(_read_block(expression, [lists["approvers"]], lists, aliases))
         patterns.compile()
+    named = {
+        name: _expand([value.fields(["approvers"], VITAL)["approvers"]], aliases)
+        for name, value in fields["files"].entries().items()
+    }
     fenced, frees_subfolders = (options[key].flag() for key in OPTIONS)
-    return OwnersFile(path, path.removesuffix("OWNERS"), tuple(blocks), patterns, fenced, frees_subfolders)
+    return OwnersFile(
+        path, path.removesuffix("OWNERS"), tuple(blocks), patterns, fenced, frees_subfolders, named
+    )
 
 
 def _read_block(expression: str, approvers: list[Value], lists: dict[str, Value], aliases: Aliases) -> Block:
@@ -187,7 +201,7 @@ def _expand(lists: Iterable[Value], aliases: Aliases) -> frozenset[str]:
     logins: set[str] = set()
     for value in lists:
         for item in value.items():
-            name = fold_login(item.text())
+            name = fold_name(item.text())
             if name not in aliases and not LOGIN.fullmatch(name):
                 item.warn(f"{item.text()} is neither a login nor an alias, so it names nobody")
             # Even a name that is nobody's stays, so that no_parent_owners still holds.

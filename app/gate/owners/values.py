@@ -1,6 +1,7 @@
 """Lenient reading of the YAML ownership files, in which each value knows its own line."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -94,5 +95,6 @@ class Value:
         return next((step for step in reversed(self.location) if isinstance(step, str)), "the file")
 
 
-def fold_login(written: str) -> str:
-    return written.strip().removeprefix("@").lower()
+def fold_name(written: str) -> str:
+    """Logins, aliases and repositories ignore case, and the full-width forms of a Chinese keyboard."""
+    return unicodedata.normalize("NFKC", written).strip().removeprefix("@").lower()
