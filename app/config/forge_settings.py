@@ -1,12 +1,17 @@
 """The operator's settings for one forge."""
 
+import hashlib
+import re
 from enum import StrEnum
 from fnmatch import fnmatchcase
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, SecretStr
+from pydantic import BeforeValidator, Field, FilePath, SecretStr, field_validator, model_validator
 
 from app.config.values import Login, Section, WebAddress
+
+# Calls a minute and an hour. GitHub allows 900 points a minute, and a write costs five.
+_DEFAULT_LIMITS = {"gitcode": (50, 4000), "github": (180, 5000)}
 
 
 class Mode(StrEnum):
@@ -27,7 +32,13 @@ def _served(value: Any) -> Any:
 class ForgeSettings(Section):
     kind: Literal["gitea", "gitcode", "github"]
     url: WebAddress
-    token: SecretStr
+    token: SecretStr = SecretStr("")
+    # A GitHub App, in place of a token.
+    app_id: str | None = None
+    private_key_file: FilePath | None = None
+    # The least that leaves the sweep's quarter a whole call.
+    calls_per_minute: int | None = Field(None, ge=4)
+    calls_per_hour: int | None = Field(None, ge=4)
     webhook_secret: SecretStr | None = None
     # Still accepted while the forge's webhooks move to the new secret.
     previous_webhook_secret: SecretStr | None = None
@@ -38,6 +49,46 @@ class ForgeSettings(Section):
     # Where sig-info.yaml and the old robots' shared files are. By default, beside each repository.
     community_repository: str | None = "{owner}/community"
     infrastructure_repository: str | None = "{owner}/infrastructure"
+
+    @field_validator("url")
+    @classmethod
+    def _not_the_api(cls, url: str) -> str:
+        if re.search(r"/api/v\d$|//api\.(github|gitcode|atomgit)\.com", url):
+            raise ValueError("give the address that people open in a browser, not the API's")
+        return url
+
+    @field_validator("token")
+    @classmethod
+    def _fits_a_header(cls, token: SecretStr) -> SecretStr:
+        text = token.get_secret_value().strip()
+        if not re.fullmatch(r"[!-~]*", text):
+            raise ValueError("the token has a space or a character that no token has; copy it again")
+        return SecretStr(text)
+
+    @model_validator(mode="after")
+    def _one_way_to_sign_in(self) -> Self:
+        app = (self.app_id, self.private_key_file)
+        if any(app) and self.kind != "github":
+            raise ValueError("app_id and private_key_file are for a GitHub App; give a token")
+        if any(app) and (self.token or not all(app)):
+            raise ValueError("a GitHub App needs both app_id and private_key_file, and no token")
+        if not any(app) and not self.token:
+            raise ValueError("give a token")
+        return self
+
+    @property
+    def call_limits(self) -> dict[int, int]:
+        """The calls allowed, by the length of the window in seconds."""
+        minute, hour = _DEFAULT_LIMITS.get(self.kind, (None, None))
+        limits = {60: self.calls_per_minute or minute, 3600: self.calls_per_hour or hour}
+        return {seconds: calls for seconds, calls in limits.items() if calls}
+
+    @property
+    def budget_key(self) -> str:
+        """The same for every entry that signs in the same way, since they draw on one allowance."""
+        return hashlib.sha256(
+            f"{self.url} {self.app_id} {self.token.get_secret_value()}".encode()
+        ).hexdigest()
 
     def mode_of(self, repository: str) -> Mode | None:
         """None if the repository is not served. An exact name wins, and then the last pattern."""

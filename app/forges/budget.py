@@ -1,27 +1,67 @@
-"""What an API client needs from a call budget, and how urgent the calls of this thread are."""
+"""What an API client needs from a call budget, and how a job spends it."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Protocol
 
+from app.domain.errors import Postponed
 from app.domain.jobs import Urgency
 
-current_urgency: ContextVar[Urgency] = ContextVar("urgency", default=Urgency.COMMAND)
+# A minute's window always opens within this time.
+LONGEST_WAIT_SECONDS = 65
+
+
+class Budget(Protocol):
+    def take(self, urgency: Urgency, *, starting: bool) -> float:
+        """Takes one call and returns 0, or returns the seconds until there may be room for it."""
+
+    def give_back(self, urgency: Urgency) -> None:
+        """The forge did not count the last call."""
+
+    def pause(self, seconds: float) -> None:
+        """The forge asked every worker to wait."""
+
+
+@dataclass
+class _Spender:
+    urgency: Urgency
+    begun: bool = False
+
+
+_current: ContextVar[_Spender | None] = ContextVar("spender", default=None)
 
 
 @contextmanager
 def calls_at(urgency: Urgency) -> Iterator[None]:
-    token = current_urgency.set(urgency)
+    """Marks the calls within as those of one job."""
+    token = _current.set(_Spender(urgency))
     try:
         yield
     finally:
-        current_urgency.reset(token)
+        _current.reset(token)
 
 
-class Budget(Protocol):
-    def spend(self, urgency: Urgency) -> None:
-        """Takes one call, or raises `Postponed`."""
+def spend(budget: Budget) -> None:
+    """Pays for one call.
 
-    def pause(self, seconds: float) -> None:
-        """The forge asked every worker to wait."""
+    A postponed job starts again from its beginning, and would spend each window on the same first calls.
+    So only one that has not begun is postponed, and one that has begun waits for room.
+    """
+    spender = _spender()
+    while seconds := budget.take(spender.urgency, starting=not spender.begun):
+        if not spender.begun or seconds > LONGEST_WAIT_SECONDS:
+            raise Postponed("waiting for the forge's rate limit", seconds)
+        time.sleep(seconds)
+    spender.begun = True
+
+
+def refund(budget: Budget) -> None:
+    budget.give_back(_spender().urgency)
+
+
+def _spender() -> _Spender:
+    """Outside a job, somebody is waiting for the answer."""
+    return _current.get() or _Spender(Urgency.COMMAND)

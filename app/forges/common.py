@@ -3,14 +3,46 @@
 import hashlib
 import hmac
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any, TypeVar
 
-from app.domain.pull import PullRequest
-from app.forges.errors import MalformedPayload
+from app.domain.pull import PullRef, PullRequest
+from app.forges.errors import MalformedPayload, Rejected
+
+T = TypeVar("T")
 
 MAX_LINKED_ISSUES = 20
 LABEL_COLOUR = "#8b949e"
+
+
+def login(user: Any) -> str:
+    """Empty for a deleted account."""
+    return str((user or {}).get("login") or "").lower()
+
+
+def pull_path(ref: PullRef) -> str:
+    return f"/repos/{ref.repository.name}/pulls/{ref.number}"
+
+
+def issue_path(ref: PullRef) -> str:
+    return f"/repos/{ref.repository.name}/issues/{ref.number}"
+
+
+def send_each(items: Iterable[T], send: Callable[[T], object]) -> None:
+    """One that is rejected does not hold back the rest. Its refusal is raised at the end."""
+    refusals = []
+    for item in items:
+        try:
+            send(item)
+        except Rejected as error:
+            refusals.append(error)
+    if refusals:
+        raise refusals[0]
+
+
+def delivery_id(headers: Mapping[str, str], name: str, payload: Any) -> str:
+    return headers.get(name) or hashlib.sha256(repr(payload).encode()).hexdigest()
 
 
 def signature_matches(signature: str, body: bytes, secret: str) -> bool:

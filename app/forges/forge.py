@@ -26,17 +26,20 @@ class Capabilities:
     reactions: bool
     codeowners_dialect: Literal["github", "gitea"]
     max_comment_characters: int = 65_000
+    # For so long after a webhook, the API may still answer as if the event had not happened.
+    lag_seconds: float = 0
 
 
 @dataclass(frozen=True)
 class InlineComment:
-    """Lines are those of the new file. `id` is set on comments read from the forge."""
+    """Lines are those of the new file. One read from the forge has an `id`, and may lack its path."""
 
     path: str
     line: int
     end_line: int
     body: str
     id: str = ""
+    resolved: bool = False
 
 
 class Webhooks(ABC):

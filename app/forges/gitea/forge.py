@@ -1,18 +1,16 @@
 """Gitea's API."""
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from datetime import datetime
 from itertools import takewhile
 from urllib.parse import quote
 
 from app.config.forge_settings import ForgeSettings
-from app.domain.ci import GATE_STATUS, Job
+from app.domain.ci import Job
 from app.domain.pull import (
     Access,
     Comment,
     HistoryEntry,
-    Issue,
     PullRef,
     PullRequest,
     RepositoryInfo,
@@ -21,23 +19,16 @@ from app.domain.pull import (
 from app.domain.remote import Remote
 from app.forges.api import Api
 from app.forges.budget import Budget
-from app.forges.common import LABEL_COLOUR, closing_references
+from app.forges.common import LABEL_COLOUR, issue_path, login, pull_path
 from app.forges.errors import MergeRefused, NotFound, Rejected
-from app.forges.forge import Capabilities, Forge, InlineComment
+from app.forges.forge import Capabilities, InlineComment
 from app.forges.gitea import payloads, people
 from app.forges.gitea.people import paged
 from app.forges.gitea.webhooks import SUBSCRIPTIONS
+from app.forges.github_style import GitHubStyleForge
 
 
-def _pull_path(ref: PullRef) -> str:
-    return f"/repos/{ref.repository.name}/pulls/{ref.number}"
-
-
-def _issue_path(ref: PullRef) -> str:
-    return f"/repos/{ref.repository.name}/issues/{ref.number}"
-
-
-class Gitea(Forge):
+class Gitea(GitHubStyleForge):
     capabilities = Capabilities(
         commit_statuses=True,
         merges_by_commit=True,
@@ -63,7 +54,7 @@ class Gitea(Forge):
         return f"{self.settings.url}/{repository}/src/{quote(commit_or_branch)}/{quote(path)}"
 
     def own_login(self) -> str:
-        self._login = self._login or payloads.login(self.api.get("/user"))
+        self._login = self._login or login(self.api.get("/user"))
         return self._login
 
     def repository(self, name: str) -> RepositoryInfo:
@@ -80,7 +71,7 @@ class Gitea(Forge):
         return people.access(self.api, repository, login)
 
     def pushers(self, repository: str) -> list[str]:
-        return people.assignees(self.api, repository)
+        return people.pushers(self.api, repository)
 
     def team_members(self, team: str) -> frozenset[str]:
         return people.team_members(self.api, team)
@@ -102,7 +93,7 @@ class Gitea(Forge):
         self.api.request("POST", f"/repos/{repository}/labels", json={"name": name, "color": colour})
 
     def pull(self, ref: PullRef) -> PullRequest:
-        return payloads.pull(ref.repository, self.api.get(_pull_path(ref)))
+        return payloads.pull(ref.repository, self.api.get(pull_path(ref)))
 
     def pulls(self, repository: str, updated_since: datetime | None) -> list[PullRequest]:
         state = "all" if updated_since else "open"
@@ -115,14 +106,14 @@ class Gitea(Forge):
 
     def comments(self, ref: PullRef) -> list[Comment]:
         # This list ignores paging and always comes whole.
-        return [payloads.comment(item) for item in self.api.get(f"{_issue_path(ref)}/comments")]
+        return [payloads.comment(item) for item in self.api.get(f"{issue_path(ref)}/comments")]
 
     def reviews(self, ref: PullRef) -> list[Comment]:
-        return list(filter(None, map(payloads.review, paged(self.api, f"{_pull_path(ref)}/reviews"))))
+        return list(filter(None, map(payloads.review, paged(self.api, f"{pull_path(ref)}/reviews"))))
 
     def history(self, ref: PullRef) -> list[HistoryEntry]:
         # Asked for whole, since a page of it can be short without being the last.
-        timeline = self.api.get(f"{_issue_path(ref)}/timeline") or ()
+        timeline = self.api.get(f"{issue_path(ref)}/timeline") or ()
         return list(filter(None, map(payloads.history_entry, timeline)))
 
     def checks(self, repository: str, commit: str) -> list[Job]:
@@ -135,37 +126,19 @@ class Gitea(Forge):
         found = self.api.get(f"/repos/{repository}/branches/{quote(branch)}")
         return list(found["status_check_contexts"] or ()) if found["enable_status_check"] else []
 
-    def linked_issues(self, pull: PullRequest) -> list[Issue]:
-        issues = []
-        for repository, number in closing_references(pull, self.settings.url):
-            with suppress(Rejected):
-                found = self.api.get(f"/repos/{repository}/issues/{number}")
-                if not found["pull_request"]:
-                    issues.append(Issue(repository, number, found["state"] == "open"))
-        return issues
-
     def own_inline_comments(self, ref: PullRef) -> list[InlineComment]:
-        path = f"{_pull_path(ref)}/reviews"
-        ours = (
-            review for review in paged(self.api, path) if payloads.login(review["user"]) == self.own_login()
-        )
+        path = f"{pull_path(ref)}/reviews"
+        ours = (review for review in paged(self.api, path) if login(review["user"]) == self.own_login())
         return [
             InlineComment(item["path"], item["position"], item["position"], item["body"], str(item["id"]))
             for review in ours
             for item in self.api.get(f"{path}/{review['id']}/comments")
         ]
 
-    def create_comment(self, ref: PullRef, body: str) -> str:
-        return str(self.api.request("POST", f"{_issue_path(ref)}/comments", json={"body": body}).json()["id"])
-
-    def edit_comment(self, ref: PullRef, comment_id: str, body: str) -> None:
-        path = f"/repos/{ref.repository.name}/issues/comments/{comment_id}"
-        self.api.request("PATCH", path, json={"body": body})
-
     def post_inline_comments(self, ref: PullRef, commit: str, comments: Sequence[InlineComment]) -> None:
         placed = [{"path": item.path, "new_position": item.end_line, "body": item.body} for item in comments]
         review = {"event": "COMMENT", "commit_id": commit, "comments": placed}
-        self.api.request("POST", f"{_pull_path(ref)}/reviews", json=review)
+        self.api.request("POST", f"{pull_path(ref)}/reviews", json=review)
 
     def add_labels(self, ref: PullRef, names: Collection[str]) -> None:
         # An unknown name is ignored with a 200, so only the reply shows what was attached.
@@ -176,17 +149,17 @@ class Gitea(Forge):
 
     def remove_labels(self, ref: PullRef, names: Collection[str]) -> None:
         # Removal takes an id, and several labels can share a name.
-        for label in self.api.get(f"{_issue_path(ref)}/labels"):
+        for label in self.api.get(f"{issue_path(ref)}/labels"):
             if label["name"] in names:
-                self.api.request("DELETE", f"{_issue_path(ref)}/labels/{label['id']}")
+                self.api.request("DELETE", f"{issue_path(ref)}/labels/{label['id']}")
 
     def assign(self, ref: PullRef, logins: Collection[str], *, remove: bool) -> None:
-        now = {payloads.login(user) for user in self.api.get(_issue_path(ref))["assignees"] or ()}
+        now = {login(user) for user in self.api.get(issue_path(ref))["assignees"] or ()}
         wanted = now - set(logins) if remove else now | set(logins)
-        self.api.request("PATCH", _issue_path(ref), json={"assignees": sorted(wanted)})
+        self.api.request("PATCH", issue_path(ref), json={"assignees": sorted(wanted)})
 
     def request_reviews(self, ref: PullRef, logins: Collection[str], *, remove: bool) -> None:
-        path = f"{_pull_path(ref)}/requested_reviewers"
+        path = f"{pull_path(ref)}/requested_reviewers"
         self.api.request("DELETE" if remove else "POST", path, json={"reviewers": list(logins)})
 
     def merge(self, pull: PullRequest, method: str, title: str, message: str) -> None:
@@ -197,21 +170,16 @@ class Gitea(Forge):
             "MergeMessageField": message,
         }
         try:
-            self.api.request("POST", f"{_pull_path(pull.ref)}/merge", json=request)
+            self.api.request("POST", f"{pull_path(pull.ref)}/merge", json=request)
         except Rejected as error:
             # Gitea says "try again later" while it rechecks a pull request, and 409 when a branch has moved.
             passing = error.status == 409 or "try again later" in error.reason.lower()
             raise MergeRefused(error.reason, passing=passing) from None
 
-    def close_issue(self, issue: Issue) -> None:
-        self.api.request(
-            "PATCH", f"/repos/{issue.repository}/issues/{issue.number}", json={"state": "closed"}
-        )
-
     def set_milestone(self, ref: PullRef, title: str) -> None:
         for milestone in paged(self.api, f"/repos/{ref.repository.name}/milestones", name=title):
             if milestone["title"] == title:
-                self.api.request("PATCH", _issue_path(ref), json={"milestone": milestone["id"]})
+                self.api.request("PATCH", issue_path(ref), json={"milestone": milestone["id"]})
                 return
         raise NotFound("set the milestone", 404, f"no open milestone is called {title}")
 
@@ -227,15 +195,6 @@ class Gitea(Forge):
             return None
         return payloads.pull(RepositoryRef(self.name, repository), found)
 
-    def set_status(self, repository: str, commit: str, passed: bool, description: str, url: str) -> None:
-        state = "success" if passed else "pending"
-        status = {"context": GATE_STATUS, "state": state, "description": description, "target_url": url}
-        self.api.request("POST", f"/repos/{repository}/statuses/{commit}", json=status)
-
-    def acknowledge(self, ref: PullRef, comment_id: str) -> None:
-        path = f"/repos/{ref.repository.name}/issues/comments/{comment_id}/reactions"
-        self.api.request("POST", path, json={"content": "+1"})
-
     def _attach(self, ref: PullRef, names: Collection[str]) -> set[str]:
-        attached = self.api.request("POST", f"{_issue_path(ref)}/labels", json={"labels": sorted(names)})
+        attached = self.api.request("POST", f"{issue_path(ref)}/labels", json={"labels": sorted(names)})
         return {label["name"] for label in attached.json()}

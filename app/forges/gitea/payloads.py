@@ -16,6 +16,7 @@ from app.domain.pull import (
     RepositoryRef,
     Stance,
 )
+from app.forges.common import login
 
 _STANCES = {
     "APPROVED": Stance.APPROVED,
@@ -29,10 +30,6 @@ _JOB_STATES = {
     "skipped": JobState.SKIPPED,
     "warning": JobState.SKIPPED,
 }
-
-
-def login(user: Any) -> str:
-    return str((user or {}).get("login", "")).lower()
 
 
 def is_bot(user: Any) -> bool:

@@ -7,8 +7,8 @@ from typing import Any
 
 from app.domain.pull import Access
 from app.forges.api import Api
+from app.forges.common import login
 from app.forges.errors import NotFound, Rejected
-from app.forges.gitea.payloads import login
 
 PAGE_SIZE = 50
 _LEVELS = {"write": Access.PUSH, "admin": Access.ADMIN, "owner": Access.ADMIN}
@@ -38,11 +38,11 @@ def access(api: Api, repository: str, person: str) -> Access:
     except Rejected:  # only a repository's admin may ask about others
         complete = False
     # Everybody who can push is an assignee, and so are members who can only read.
-    if person not in assignees(api, repository):
+    if person not in _assignees(api, repository):
         return Access.MEMBER if _is_collaborator(api, repository, person) else Access.STRANGER
     # The permission call says "read" for a member of a team that can push.
     try:
-        for team in _pushing_teams(api, repository):
+        for team in filter(_can_push, _teams(api, repository)):
             try:
                 api.get(f"/teams/{team['id']}/members/{person}")
                 return Access.ADMIN if _LEVELS.get(team["permission"]) is Access.ADMIN else Access.PUSH
@@ -55,7 +55,16 @@ def access(api: Api, repository: str, person: str) -> Access:
     return Access.MEMBER if complete else Access.UNKNOWN
 
 
-def assignees(api: Api, repository: str) -> list[str]:
+def pushers(api: Api, repository: str) -> list[str]:
+    """The assignees, less those whom we can see to be in no team that pushes."""
+    members: dict[bool, set[str]] = {True: set(), False: set()}
+    with suppress(Rejected):
+        for team in sorted(_teams(api, repository), key=_can_push, reverse=True):
+            members[_can_push(team)].update(map(login, paged(api, f"/teams/{team['id']}/members")))
+    return [person for person in _assignees(api, repository) if person not in members[False] - members[True]]
+
+
+def _assignees(api: Api, repository: str) -> list[str]:
     return [login(user) for user in api.get(f"/repos/{repository}/assignees")]
 
 
@@ -76,11 +85,14 @@ def _is_collaborator(api: Api, repository: str, person: str) -> bool:
     return True
 
 
-def _pushing_teams(api: Api, repository: str) -> list[Any]:
+def _teams(api: Api, repository: str) -> list[Any]:
     try:
-        teams = api.get(f"/repos/{repository}/teams")
+        return list(api.get(f"/repos/{repository}/teams"))
     except Rejected as error:
         if error.status == 405:  # a person's repository has no teams
             return []
         raise
-    return [team for team in teams if (team["units_map"] or {}).get("repo.code") in _LEVELS]
+
+
+def _can_push(team: Any) -> bool:
+    return (team["units_map"] or {}).get("repo.code") in _LEVELS

@@ -1,13 +1,12 @@
 """Gitea's deliveries."""
 
-import hashlib
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from app.domain.ci import GATE_STATUS
 from app.domain.event import Event, EventKind
-from app.forges.common import reading_payload, signature_matches
+from app.forges.common import delivery_id, login, reading_payload, signature_matches
 from app.forges.forge import Webhooks
 from app.forges.gitea import payloads
 
@@ -40,10 +39,10 @@ class GiteaWebhooks(Webhooks):
                 return None
             sender = payload.get("sender") or {}
             event = Event(
-                id=headers.get("x-gitea-delivery") or hashlib.sha256(repr(payload).encode()).hexdigest(),
+                id=delivery_id(headers, "x-gitea-delivery", payload),
                 kind=kind,
                 repository=payload["repository"]["full_name"],
-                sender=payloads.login(sender),
+                sender=login(sender),
                 sender_is_bot=payloads.is_bot(sender),
             )
             if kind is EventKind.PUSH:

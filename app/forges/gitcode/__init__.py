@@ -1,0 +1,1 @@
+"""GitCode, also called AtomGit. Its webhooks resemble GitLab's, and its API Gitee's."""
