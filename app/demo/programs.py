@@ -38,7 +38,7 @@ def _cache_folder() -> Path:
         # Root's home is closed to the account that the servers run as.
         cache = Path("/var/cache/menshen")
     else:
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "menshen"
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "menshen-servers"
     try:
         cache.mkdir(parents=True, exist_ok=True)
     except OSError as error:
