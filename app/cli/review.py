@@ -11,7 +11,7 @@ from app.domain.review import Priority, Review
 from app.domain.text import Language
 
 if TYPE_CHECKING:
-    from app.config.review_policy import ReviewPolicy
+    from app.cli.review_setup import Setup
 
 
 class Format(StrEnum):
@@ -41,19 +41,22 @@ def review(
     language: Annotated[Language | None, typer.Option(help="Instead of the policy's language.")] = None,
 ) -> None:
     """Review a change, and print its summary and findings."""
-    from app.cli.review_change import local_change
+    from app.cli.review_change import local_change, target_branch
+    from app.cli.review_setup import load_setup
     from app.review.engine import Reviewer
 
     if staged and revisions:
         raise typer.BadParameter("give a range or --staged, not both")
     with local_change(repo, revisions, staged=staged) as (repository, change):
-        policy = None
+        setup = load_setup(
+            config, repository, change.target or change.base, target_branch(repository, revisions)
+        )
         reviewer = Reviewer(_cache_dir(), one_shot=True)
         try:
-            result = reviewer.review(repository, change, policy)
+            result = reviewer.review(repository, change, setup.policy)
         finally:
             reviewer.close()
-    _print(result, output, language or "zh", policy)
+    _print(result, output, language or setup.language, setup)
     if fail_on and any(finding.priority <= fail_on for finding in result.findings):
         raise typer.Exit(1)
 
@@ -62,7 +65,7 @@ def _cache_dir() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "menshen"
 
 
-def _print(result: Review, output: Format, language: Language, policy: "ReviewPolicy | None") -> None:
+def _print(result: Review, output: Format, language: Language, setup: "Setup") -> None:
     from app.cli import review_formats
 
     match output:
@@ -76,7 +79,7 @@ def _print(result: Review, output: Format, language: Language, policy: "ReviewPo
             from app.config.review_policy import ReviewPolicy
             from app.review.report import review_comment, summary_comment
 
-            typer.echo(summary_comment(result, language, commands=False) + "\n")
-            typer.echo(
-                review_comment(result, policy or ReviewPolicy(), language, max_chars=None, commands=False)
-            )
+            overrides = setup.settings.templates_dir if setup.settings else None
+            policy = setup.policy or ReviewPolicy()
+            typer.echo(summary_comment(result, language, overrides, commands=False) + "\n")
+            typer.echo(review_comment(result, policy, language, overrides, max_chars=None, commands=False))

@@ -1,6 +1,7 @@
 """What `menshen review` is to look at: a range, one commit, or work that is not committed yet."""
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -32,22 +33,32 @@ def local_change(
         os.environ["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = _quoted((directory / objects).resolve())
         os.environ["GIT_OBJECT_DIRECTORY"] = scratch
         if revisions:
-            base, head = _ends(repository, revisions)
+            target, base, head = _ends(repository, revisions)
         else:
             tip = repository.resolve("HEAD") or _empty_commit(repository)
-            base = tip if staged else _last_pushed(repository, tip)
+            target = base = tip if staged else _last_pushed(repository, tip)
             head = _commit_work(repository, directory / index, Path(scratch) / "index", tip, staged=staged)
-        yield repository, _describe(repository, base, head)
+        yield repository, _describe(repository, target, base, head)
 
 
-def _ends(repository: Repository, revisions: str) -> tuple[str, str]:
+def target_branch(repository: Repository, revisions: str | None) -> str:
+    """The branch whose section of the policy applies: the start of the range, or else the upstream."""
+    start = revisions.partition("..")[0] if revisions else "@{upstream}"
+    asked = ("--verify", "--quiet", "--symbolic-full-name", "--end-of-options", start)
+    ref = decode(repository.run("rev-parse", *asked, accept=(0, 1, 128))).strip()
+    return re.sub(r"^refs/(heads|remotes/[^/]+)/", "", ref)
+
+
+def _ends(repository: Repository, revisions: str) -> tuple[str, str, str]:
+    """The target, the merge base and the head."""
     first, dots, last = revisions.replace("...", "..").partition("..")
     if not dots:
         head = _resolve(repository, first)
-        return repository.resolve(f"{head}^") or _empty_commit(repository), head
+        parent = repository.resolve(f"{head}^") or _empty_commit(repository)
+        return parent, parent, head
     target, head = _resolve(repository, first), _resolve(repository, last)
     if base := repository.merge_base(target, head):
-        return base, head
+        return target, base, head
     raise MenshenError(f"{revisions}: the two have no commit in common; a shallow clone needs more history")
 
 
@@ -87,11 +98,11 @@ def _commit(repository: Repository, tree: str, *parents: str) -> str:
     ).strip()
 
 
-def _describe(repository: Repository, base: str, head: str) -> Change:
+def _describe(repository: Repository, target: str, base: str, head: str) -> Change:
     """A lone commit's message stands in for the pull request's title and text."""
     commits = repository.commits(base, head)
     title, _, description = (commits[0].message if len(commits) == 1 else "").partition("\n")
-    return Change(base, head, changed_files(repository, base, head), title, description.strip())
+    return Change(base, head, changed_files(repository, base, head), title, description.strip(), target)
 
 
 def _quoted(path: Path) -> str:

@@ -1,13 +1,12 @@
 """The `review:` part of a repository's policy."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
+from app.config.values import Section
 from app.domain.review import Priority
 
 
-class ReviewPolicy(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
+class ReviewPolicy(Section):
     ignore_paths: tuple[str, ...] = Field(
         default=(), max_length=500, description="Files that are not reviewed, written as in .gitignore."
     )

@@ -63,6 +63,8 @@ class Change:
     files: tuple[FileChange, ...]
     title: str = ""
     description: str = ""
+    # The tip of the target branch, where what guides the review is read. Empty means `base`.
+    target: str = ""
 
 
 @dataclass(frozen=True)

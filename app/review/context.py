@@ -34,6 +34,13 @@ class Snapshot:
         paths = self._sorted_paths
         return paths[bisect_left(paths, folder) : bisect_left(paths, folder + "\U0010ffff")]
 
+    def exists(self, path: str) -> bool:
+        """As a file or a folder. What lies behind a submodule or a symbolic link is taken on trust."""
+        if path == "." or path in self.tree or self.paths_under(path + "/"):
+            return True
+        above = (self.tree.get(path[:end]) for end, letter in enumerate(path) if letter == "/")
+        return any(entry and not entry.is_file for entry in above)
+
     def neighbourhood(self, path: str, max_files: int) -> str:
         """The widest folder around a path that is small enough to search quickly, or else its own."""
         parts = path.split("/")[:-1]
@@ -50,7 +57,9 @@ class Snapshot:
         contents = self.repository.blobs((entry.blob for entry in unread), MAX_BLOB_BYTES) if unread else {}
         for entry in unread:
             if (content := contents.get(entry.blob)) is not None and b"\0" not in content:
-                self._sources[entry.path] = Source(entry.path, entry.blob, decode_source(content))
+                self._sources[entry.path] = Source(
+                    entry.path, entry.blob, decode_source(content), b"\r\n" in content
+                )
         return {entry.path: self._sources[entry.path] for entry in files if entry.path in self._sources}
 
     def paths_mentioning(self, words: Iterable[str], pathspecs: Iterable[str] = ()) -> list[str]:
@@ -74,6 +83,10 @@ class ChangedFile:
     @property
     def path(self) -> str:
         return self.diff.path
+
+    @property
+    def new_lines(self) -> list[str]:
+        return self.new.lines if self.new else []
 
     def touches(self, line: int, end_line: int | None = None) -> bool:
         return not self.diff.added_lines.isdisjoint(range(line, (end_line or line) + 1))

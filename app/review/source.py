@@ -20,6 +20,7 @@ _SUFFIXES = {
     "yaml": ".yaml .yml",
     "toml": ".toml",
     "csv": ".csv",
+    "xml": ".xml",
 }
 _LANGUAGES = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 
@@ -35,6 +36,8 @@ class Source:
     path: str
     blob: str
     text: str
+    # `text` has plain line ends either way.
+    crlf: bool = False
 
     @property
     def language(self) -> str | None:
