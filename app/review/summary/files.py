@@ -9,6 +9,7 @@ from typing import Literal
 
 from app.review.cache import Cache
 from app.review.context import ChangedFile
+from app.review.secrets import mask_secrets
 from app.review.source import Source
 from app.review.summary.edits import squeezed
 from app.review.syntax import python
@@ -99,9 +100,8 @@ class FileStory:
             numbered = zip(numbers, lines[numbers.start - 1 : numbers.stop - 1], strict=False)
             return {number: line for number, line in numbered if line.strip()}
 
-        pieces = [
-            Piece(filled(self.old_lines, h.old), filled(self.new_lines, h.new)) for h in self.file.diff.hunks
-        ]
+        old, new = (mask_secrets("\n".join(lines)).split("\n") for lines in (self.old_lines, self.new_lines))
+        pieces = [Piece(filled(old, h.old), filled(new, h.new)) for h in self.file.diff.hunks]
         real = [p for p in pieces if squeezed("".join(p.old.values())) != squeezed("".join(p.new.values()))]
         return real or [piece for piece in pieces if piece.size]
 
