@@ -9,7 +9,6 @@ from ast_grep_py import SgNode, SgRoot
 
 from app.review.source import Source
 from app.review.syntax.cpp_text import parsable
-from app.review.syntax.cpp_tree import Node, build
 from app.review.syntax.symbols import Kind, Symbol
 
 RECORDS = ("class_specifier", "struct_specifier", "union_specifier")
@@ -19,6 +18,8 @@ _CONTAINERS = {
     *("linkage_specification", "namespace_definition", "template_declaration", "type_definition"),
     *("preproc_if", "preproc_ifdef", "preproc_else", "preproc_elif", "preproc_elifdef"),
 }
+_SPECIFIERS = ("storage_class_specifier", "type_qualifier")
+_MAX_ARGUMENTS = 128
 _TEST = re.compile(r"(?:TYPED_)?TEST(?:_[FP]|_IMPL|_CASE)?\s*\(\s*(\w+)\s*(?:,\s*(\w+)\s*)?\)\s*\{")
 _TEMPLATE_ARGUMENTS = re.compile(r"(?<!operator)(?<!operator<)<.*>(?=::|$)")
 
@@ -53,8 +54,18 @@ class Definition:
         return self.raw.kind() == "function_definition" and self.raw.field("body") is not None
 
     @cached_property
-    def node(self) -> Node:
-        return build(self.raw)
+    def is_internal(self) -> bool:
+        """Invisible to other files, or free to be defined in each."""
+        specifiers = (each.text() for each in self.raw.children() if each.kind() in _SPECIFIERS)
+        return "" in self.namespace or not {"static", "inline", "constexpr"}.isdisjoint(specifiers)
+
+    @cached_property
+    def arity(self) -> range:
+        """How many arguments a call may pass."""
+        listed = self.declarator.field("parameters") if self.declarator else None
+        kinds = [each.kind() for each in listed.named_children() if each.text() != "void"] if listed else []
+        is_open = listed is None or "..." in listed.text() or "ERROR" in kinds
+        return range(kinds.count("parameter_declaration"), _MAX_ARGUMENTS if is_open else len(kinds) + 1)
 
     @cached_property
     def returns(self) -> str:

@@ -40,6 +40,7 @@ _UNPARSABLE = (
     # container_of(p, struct node, link)
     re.compile(r",\s*(struct)(?=\s+\w+\s*,)"),
 )
+_MACRO_IN_STRING = re.compile(r'"\s*+(PRI\w{2,}|[A-Z_][A-Z0-9_a-z]{3,}+)(?=\s*[",);])')
 _PRAGMA = re.compile(r"^[ \t]*#[ \t]*pragma\b.*", re.MULTILINE)
 _BARE_CONDITION = re.compile(r"\bif (\w+) \{")
 _UNTERMINATED_CALL = re.compile(rf"\n[ \t]+[A-Z][A-Z0-9_]+{_ARGUMENTS}[ \t]*\n\s*( )(?=[A-Za-z}}])")
@@ -47,6 +48,9 @@ _MACRO_CALL = re.compile(r"\b[A-Z][A-Z0-9_]+\s*\(")
 _MACRO_PUNCTUATION = re.compile(r"[(){};]|\b(?:return|break|continue|goto|throw)\b")
 _ARGUMENT_END = re.compile(r"[\s;]*[,)]")
 _NOT_NEWLINE = re.compile(r"[^\n]")
+
+# Stands for a macro among the pieces of a string.
+UNKNOWN_TEXT = r"\?"
 
 Edit = tuple[int, str]
 
@@ -78,6 +82,7 @@ def parsable(text: str) -> str:
     edits += ((found.start(1), blank(found[1])) for each in _UNPARSABLE for found in each.finditer(code))
     edits += ((found.start(), f"if({found[1]}){{") for found in _BARE_CONDITION.finditer(code))
     edits += ((found.start(1), ";") for found in _UNTERMINATED_CALL.finditer(code))
+    edits += ((found.start(1), _as_string(found[1])) for found in _MACRO_IN_STRING.finditer(code))
     edits += _statements_as_arguments(code)
     kept = _COMMENT_OR_LITERAL.sub(lambda found: blank(found[0]) if found[0][0] == "/" else found[0], text)
     pieces, position = [], 0
@@ -86,6 +91,10 @@ def parsable(text: str) -> str:
             pieces += [kept[position:start], replacement]
             position = start + len(replacement)
     return "".join([*pieces, kept[position:]])
+
+
+def _as_string(macro: str) -> str:
+    return (f'"j{macro[3]}"' if macro.startswith("PRI") else f'"{UNKNOWN_TEXT}"').ljust(len(macro))
 
 
 def _statements_as_arguments(code: str) -> Iterator[Edit]:

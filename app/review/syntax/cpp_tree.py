@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from ast_grep_py import SgNode
 
@@ -17,24 +18,11 @@ def squeeze(text: str) -> str:
 class Node:
     """A named node. `start` and `end` index the file's text, and lines count from 1."""
 
-    __slots__ = (
-        "_index",
-        "_order",
-        "_raw",
-        "_stop",
-        "children",
-        "end",
-        "end_line",
-        "kind",
-        "line",
-        "parent",
-        "start",
-    )
-
-    def __init__(self, raw: SgNode, parent: "Node | None" = None) -> None:
+    def __init__(self, raw: SgNode, source: str, parent: "Node | None" = None) -> None:
         span = raw.range()
         start, end = span.start, span.end
         self._raw = raw
+        self._source = source
         self.kind = raw.kind()
         self.parent = parent
         self.start, self.end = start.index, end.index
@@ -49,14 +37,14 @@ class Node:
     @property
     def text(self) -> str:
         """On one line, as a message quotes it."""
-        return " ".join(self._raw.text().split())
+        return " ".join(self._source[self.start : self.end].split())
 
-    @property
+    @cached_property
     def code(self) -> str:
         """For comparing: equal for nodes that differ only in layout."""
-        return squeeze(self._raw.text())
+        return squeeze(self._source[self.start : self.end])
 
-    @property
+    @cached_property
     def operator(self) -> str:
         found = self._raw.field("operator")
         return found.text() if found else ""
@@ -108,8 +96,8 @@ class Node:
         return siblings[siblings.index(self) + 1 :]
 
 
-def build(raw: SgNode) -> Node:
-    root = Node(raw)
+def build(raw: SgNode, source: str) -> Node:
+    root = Node(raw, source)
     stack = [(root, iter(raw.named_children()))]
     while stack:
         parent, children = stack[-1]
@@ -118,7 +106,7 @@ def build(raw: SgNode) -> Node:
             parent._stop = len(parent._order)
             stack.pop()
         else:
-            node = Node(child, parent)
+            node = Node(child, source, parent)
             parent.children.append(node)
             stack.append((node, iter(child.named_children())))
     return root

@@ -1,0 +1,60 @@
+"""Finding C and C++ names across the repository. A search reads every source file, so each check makes at most one."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from app.git.repository import decode
+from app.review.context import Snapshot
+from app.review.source import Source
+from app.review.syntax.cpp_text import bare_code
+
+# A name that so many files use belongs to a library outside the repository, or to a change too wide to judge.
+MAX_FILES = 60
+MAX_NAMES = 150
+SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx")
+_HEADERS = ("*.h", "*.hh", "*.hpp", "*.hxx", "*.cuh", "*.inl", "*.inc", "*.def", "*.in")
+_SOURCES = (*(f"*{suffix}" for suffix in SOURCE_SUFFIXES), "*.cu")
+ALL_FILES = (*_HEADERS, *_SOURCES)
+_NAME = re.compile(r"[A-Za-z_]\w*")
+
+
+def files_using(
+    snapshot: Snapshot, names: Iterable[str], pathspecs: Sequence[str] = ALL_FILES
+) -> dict[str, list[Source]]:
+    """For each name, the files that have it outside comments and strings. Names in too many files are left out."""
+    wanted = sorted(set(names))[:MAX_NAMES]
+    if not wanted:
+        return {}
+    pattern = rf"\b(?:{'|'.join(map(re.escape, wanted))})\b"
+    output = snapshot.repository.run(
+        "grep", "-zoIP", pattern, snapshot.revision, "--", *pathspecs, accept=(0, 1)
+    )
+    paths: dict[str, set[str]] = {name: set() for name in wanted}
+    for record in decode(output).split("\n")[:-1]:
+        path, _, name = record.rpartition("\0")
+        paths.get(name, set()).add(path.removeprefix(f"{snapshot.revision}:"))
+    rare = {name: sorted(found) for name, found in paths.items() if len(found) <= MAX_FILES}
+    sources = snapshot.read({path for found in rare.values() for path in found})
+    return {
+        name: [sources[path] for path in found if path in sources and name in names_in(sources[path])]
+        for name, found in rare.items()
+    }
+
+
+@lru_cache(maxsize=1024)
+def names_in(source: Source) -> frozenset[str]:
+    return frozenset(_NAME.findall(bare_code(source.text)))
+
+
+def names_on(source: Source, lines: Iterable[int]) -> set[str]:
+    code = bare_code(source.text).split("\n")
+    return {name for line in lines for name in _NAME.findall(code[line - 1])}
+
+
+def line_at(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
+
+
+def is_compiled_alone(path: str) -> bool:
+    return path.endswith(SOURCE_SUFFIXES)

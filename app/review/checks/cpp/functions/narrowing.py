@@ -1,0 +1,124 @@
+"""Arithmetic that is done, or kept, in a type too small for it."""
+
+import re
+from collections.abc import Iterator
+
+from app.domain.review import Finding, Priority
+from app.domain.text import Phrase
+from app.review.check import Rule
+from app.review.syntax.cpp_expressions import (
+    arguments,
+    assignments,
+    callee,
+    integer,
+    is_constant,
+    operands,
+    sides,
+)
+from app.review.syntax.cpp_function import Function
+from app.review.syntax.cpp_tree import Node
+from app.review.syntax.cpp_types import FLOATS, bits, type_of
+from app.review.triage import is_test
+
+STORED = Rule(
+    "cpp.narrowing",
+    Priority.P2,
+    0.6,
+    Phrase(
+        "`{value}` is a 64-bit size, but it is stored in the {bits}-bit `{target}`. Large inputs are "
+        "silently truncated.",
+        "`{value}` 是 64 位的大小，却被存入 {bits} 位的 `{target}`，输入较大时会被静默截断。",
+    ),
+    Phrase(
+        "Keep it in a 64-bit type, or check its range and cast explicitly.",
+        "请使用 64 位类型保存，或先检查范围再显式转换。",
+    ),
+)
+LATE = Rule(
+    "cpp.widened-too-late",
+    Priority.P2,
+    0.7,
+    Phrase(
+        "`{value}` is computed in `{narrow}` and only then converted to `{wide}`, so what does not fit "
+        "is already lost.",
+        "`{value}` 先按 `{narrow}` 计算，之后才转换为 `{wide}`，放不下的部分此时已经丢失。",
+    ),
+    Phrase("Convert an operand to `{wide}` before the operation.", "请在运算之前先把操作数转换为 `{wide}`。"),
+)
+
+_ELEMENT_COUNTS = ("numel", "nbytes")
+_INT_PARSERS = ("atoi", "stoi")
+
+
+def find(function: Function) -> Iterator[Finding]:
+    for target, value in assignments(function.node):
+        value = value.bare
+        if reason := _too_narrow(function, value):
+            narrow, needs_float = reason
+            wide = type_of(function, target)
+            if wide in FLOATS if needs_float else bits(wide) == 64:
+                yield LATE.at(
+                    function.path, value.line, value.end_line, value=value.text, narrow=narrow, wide=wide
+                )
+        elif (
+            _is_large(function, value)
+            and 0 < (width := bits(type_of(function, target))) < 64
+            and not is_test(function.path)
+        ):
+            yield STORED.at(
+                function.path, value.line, value.end_line, value=value.text, bits=width, target=target.text
+            )
+    for call in function.calls:
+        inner = (
+            arguments(call)[0].bare
+            if callee(call) in ("ceil", "ceilf", "round") and arguments(call)
+            else call
+        )
+        if inner.operator == "/" and bits(narrow := type_of(function, inner)):
+            yield LATE.at(function.path, inner.line, value=inner.text, narrow=narrow, wide="double")
+
+
+def _too_narrow(function: Function, value: Node) -> tuple[str, bool] | None:
+    """The type that the value is computed in, and whether only a floating target shows the loss."""
+    if value.operator == "/" and value.kind == "binary_expression":
+        return (type_, True) if bits(type_ := type_of(function, value)) else None
+    if callee(value) in _INT_PARSERS:
+        return ("int", False) if callee(value) == "stoi" else None
+    if callee(value) == "accumulate" and len(arguments(value)) > 2 and arguments(value)[2].code in ("0", "1"):
+        return "int", False
+    shifted = value.children[0].bare if value.operator == "-" else value
+    if shifted.operator == "<<" and shifted.children[0].code == "1":
+        distance = shifted.children[-1].bare
+        reaches = integer(distance) or (
+            0 if is_constant(distance) or not re.search(r"\b6[34]\b", function.node.text) else 64
+        )
+        return ("int", False) if reaches > 30 else None
+    factors = operands(value, "*")
+    scale = max(integer(factor) or 0 for factor in factors)
+    scale *= 1000 if sum(factor.code in ("1000", "1024") for factor in factors) > 1 else 1
+    if (
+        len(factors) > 1
+        and scale >= 1_000_000
+        and not all(map(is_constant, factors))
+        and bits(type_of(function, value)) == 32
+    ):
+        return "int", False
+    return None
+
+
+def _is_large(function: Function, value: Node, depth: int = 0) -> bool:
+    """A count of all a tensor's elements, or a sum or multiple of one."""
+    if variable := function.variable(value):
+        is_wide = variable.type == "auto" or bits(variable.type) == 64
+        return (
+            is_wide
+            and depth < 3
+            and variable.value is not None
+            and not variable.may_change
+            and _is_large(function, variable.value.bare, depth + 1)
+        )
+    if value.kind == "binary_expression" and value.operator in ("+", "*", "-"):
+        return any(_is_large(function, side, depth) for side in sides(value))
+    if value.kind == "binary_expression" and value.operator == "/" and value.user.operator == "*":
+        return _is_large(function, sides(value)[0], depth)
+    return callee(value) in _ELEMENT_COUNTS or (callee(value) == "va_arg" and "longlong" in value.code)

@@ -1,0 +1,169 @@
+"""A pointer used where it is, or may be, null."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from app.domain.review import Finding, Priority
+from app.domain.text import Phrase
+from app.review.check import Rule
+from app.review.syntax.cpp_expressions import (
+    call_taking,
+    callee,
+    chains,
+    dereferences,
+    expression_of,
+    guards,
+    has_effects,
+    operands,
+    statements,
+    tested,
+)
+from app.review.syntax.cpp_function import Function, may_write
+from app.review.syntax.cpp_tree import Node
+
+KNOWN = Rule(
+    "cpp.null-dereference",
+    Priority.P1,
+    0.9,
+    Phrase(
+        "`{use}` is evaluated exactly when `{pointer}` is null, as tested at line {line}.",
+        "`{use}` 恰好在 `{pointer}` 为空时求值（判空位于第 {line} 行）。",
+    ),
+    Phrase(
+        "Do not use `{pointer}` on this path: leave at once, or correct the test.",
+        "请不要在这条路径上使用 `{pointer}`：应直接返回，或修正判断条件。",
+    ),
+)
+LATE = Rule(
+    "cpp.late-null-check",
+    Priority.P2,
+    0.7,
+    Phrase(
+        "`{pointer}` is tested for null at line {line}, but `{use}` has already used it here.",
+        "第 {line} 行才对 `{pointer}` 判空，但此处的 `{use}` 已经使用了它。",
+    ),
+    Phrase("Move the test before the first use.", "请把判空移到第一次使用之前。"),
+)
+
+
+def find(function: Function) -> Iterator[Finding]:
+    used = {
+        node.children[0].bare.code
+        for node in function.node.find("field_expression", "pointer_expression")
+        if node.operator in ("->", "*")
+    }
+    for chain, parts in chains(function.node, "&&", "||"):
+        for index, part in enumerate(parts):
+            pointer, way = tested(part)
+            if pointer in used and way == (chain.operator == "||") and not has_effects(part):
+                later = [use for each in parts[index + 1 :] for use in _unguarded(each, pointer)]
+                yield from _report(KNOWN, function, later, pointer, part)
+    for condition, branch in guards(function.node):
+        for pointer in sorted(used & _null_when_true(condition)):
+            yield from _report(
+                KNOWN, function, _uses_while_null(function, condition, branch, pointer), pointer, condition
+            )
+            yield from _report(
+                LATE, function, _earlier_uses(function, condition, pointer), pointer, condition
+            )
+
+
+def _null_when_true(condition: Node) -> set[str]:
+    return {pointer for pointer, way in map(tested, operands(condition, "||")) if not way}
+
+
+def _uses_while_null(function: Function, condition: Node, branch: list[Node], pointer: str) -> list[Node]:
+    if any(_may_set(function, each, pointer) for each in branch):
+        return []
+    if uses := [use for each in branch for use in _unguarded(each, pointer)]:
+        return uses
+    # A branch that only logs falls through to the code that needs the pointer.
+    statement = condition.user
+    only_logs = all(
+        re.search(r"(?i)log|print", callee(expression_of(each))) for each in statements(branch[0])
+    )
+    if (
+        statement.kind != "if_statement"
+        or statement.get("alternative")
+        or not only_logs
+        or not statements(branch[0])
+    ):
+        return []
+    rest = takewhile(
+        lambda each: (
+            each.kind in ("declaration", "expression_statement", "return_statement")
+            and not _may_set(function, each, pointer)
+        ),
+        statement.following(),
+    )
+    return [use for each in rest for use in _unguarded(each, pointer)]
+
+
+def _earlier_uses(function: Function, condition: Node, pointer: str) -> list[Node]:
+    statement = condition.enclosing("if_statement", "expression_statement")
+    if (
+        not statement
+        or not statement.parent
+        or statement.parent.kind != "compound_statement"
+        or condition.find("assignment_expression")
+    ):
+        return []
+    uses: list[Node] = []
+    for each in statement.parent.children[: statement.parent.children.index(statement)]:
+        if _may_set(function, each, pointer) or any(
+            tested(test)[0] == pointer for test in each.find("binary_expression", "unary_expression")
+        ):
+            uses = []
+        elif each.kind in ("declaration", "expression_statement"):
+            uses += [use for use in _unguarded(each, pointer) if use.user.operator != "&"]
+    variable = function.variable(uses[0].children[0]) if uses else None
+    # A test that repeats an earlier one is merely redundant.
+    is_first = variable is not None and variable.uses[0].start >= uses[0].start
+    return uses if is_first else []
+
+
+def _unguarded(root: Node, pointer: str) -> list[Node]:
+    if any(
+        tested(each)[0] == pointer
+        for test in root.find("conditional_expression", "if_statement")
+        for each in [test["condition"]]
+    ):
+        return []
+    retested = any(tested(part)[0] == pointer for _, parts in chains(root, "&&", "||") for part in parts)
+    return (
+        []
+        if retested
+        else [
+            use
+            for use in dereferences(root, pointer)
+            if use.kind != "subscript_expression" and not use.enclosing("lambda_expression")
+        ]
+    )
+
+
+def _may_set(function: Function, root: Node, pointer: str) -> bool:
+    mentions = [
+        node
+        for node in root.find("identifier", "field_expression", "pointer_expression")
+        if node.code == pointer
+    ]
+    if any(
+        may_write(node)
+        or node.user.kind.endswith("declarator")
+        or (node.user.operator == "." and node.user.kind == "field_expression")
+        for node in mentions
+    ):
+        return True
+    calls = [call for call in root.find("call_expression") if not re.search(r"(?i)log|print", callee(call))]
+    is_local = any(variable.name == pointer for variable in function.variables)
+    return (
+        any(call_taking(node) in calls for node in mentions)
+        if is_local
+        else bool(calls) and not dereferences(root, pointer)
+    )
+
+
+def _report(rule: Rule, function: Function, uses: list[Node], pointer: str, test: Node) -> Iterator[Finding]:
+    for use in uses[:1]:
+        yield rule.at(function.path, use.line, use=use.text, pointer=pointer, line=test.line)

@@ -1,0 +1,141 @@
+"""A return value of the wrong kind, or none at all."""
+
+import re
+from collections.abc import Iterator
+
+from app.domain.review import Finding, Priority
+from app.domain.text import Phrase
+from app.review.check import Rule
+from app.review.syntax.cpp_expressions import (
+    JUMPS,
+    arguments,
+    callee,
+    expression_of,
+    is_constant,
+    is_macro,
+    last_name,
+    statements,
+    words,
+)
+from app.review.syntax.cpp_flow import Step, flow_of
+from app.review.syntax.cpp_function import Function
+from app.review.syntax.cpp_tree import Node
+from app.review.syntax.cpp_types import is_scalar
+
+KIND = Rule(
+    "cpp.return-kind",
+    Priority.P1,
+    0.85,
+    Phrase(
+        "`{name}` returns `{type}`, so `{value}` becomes {becomes}, and a caller takes this failure for "
+        "success.",
+        "`{name}` 的返回类型是 `{type}`，`{value}` 会被转换为 {becomes}，调用方会把这次失败当作成功。",
+    ),
+    Phrase("Return the failure value of this function's own type.", "请返回与该函数返回类型一致的失败值。"),
+)
+MISSING = Rule(
+    "cpp.missing-return-value",
+    Priority.P1,
+    0.85,
+    Phrase(
+        "`{name}` must return `{type}`, but it can reach its closing brace without a return.",
+        "`{name}` 应返回 `{type}`，但存在未经 return 就执行到函数末尾的路径。",
+    ),
+    Phrase("Return a value on every path.", "请确保每条路径都有返回值。"),
+)
+LOGGED = Rule(
+    "cpp.error-not-returned",
+    Priority.P2,
+    0.7,
+    Phrase(
+        "This branch logs an error and then carries on, while the function's {count} other branches that "
+        "call `{logger}` all leave.",
+        "该分支记录错误后仍继续执行，而函数中另外 {count} 个调用 `{logger}` 的分支都会退出。",
+    ),
+    Phrase(
+        "Return a failure here, or log at a lower level if carrying on is meant.",
+        "请在此处返回失败；若本意就是继续执行，请降低日志级别。",
+    ),
+)
+
+_FAILURE = {"failed", "failure", "fail", "err", "error", "invalid"}
+_SUCCESS = {"success", "ok", "none"}
+_ERROR_LOG = re.compile(r"\w*LOG_?E(?:RROR)?")
+
+
+def find(function: Function) -> Iterator[Finding]:
+    if not function.parsed or not function.definition.has_body:
+        return
+    name, type_ = function.definition.name, function.returns
+    values = [
+        node.children[0]
+        for node in function.node.find("return_statement")
+        if node.children and not node.enclosing("lambda_expression")
+    ]
+    values += [
+        each
+        for call in function.calls
+        if is_macro(callee(call))
+        for each in arguments(call)[-1:]
+        if _is_returned(function, each) and not call.enclosing("lambda_expression")
+    ]
+    has_codes = any(is_constant(value) and _SUCCESS & set(words(last_name(value))) for value in values)
+    for value in values:
+        said = set(words(last_name(value))) if is_constant(value) else set()
+        if type_ == "bool" and said & _FAILURE and not said & _SUCCESS and not has_codes:
+            yield KIND.at(
+                function.path, value.line, name=name, type=type_, value=value.text, becomes="`true`"
+            )
+        elif value.code == "false" and has_codes and re.search(r"(?i)status|error|^int", type_):
+            yield KIND.at(function.path, value.line, name=name, type=type_, value=value.text, becomes="0")
+    if (
+        (values or not function.is_c)
+        and (is_scalar(type_) or (values and type_ not in ("", "void", "auto")))
+        and name != "main"
+        and _falls_off(function)
+    ):
+        yield MISSING.at(function.path, function.node.end_line, name=name, type=type_)
+    yield from _logged_only(function)
+
+
+def _is_returned(function: Function, argument: Node) -> bool:
+    return function.unit.source.text[max(0, argument.start - 30) : argument.start].rstrip().endswith("return")
+
+
+def _falls_off(function: Function) -> bool:
+    last = function.body.children[-1] if function.body.children else None
+    if (
+        not last
+        or last.kind == "return_statement"
+        or function.is_conditional(function.node.start, function.node.end)
+    ):
+        return False
+    # A macro may hold the return, and an `if constexpr` may cover every instance.
+    if (
+        "constexpr" in last.code
+        or re.search(r"[A-Z_]{4}\s*\}$", function.written(function.node))
+        or any(
+            is_macro(callee(call)) and not _ERROR_LOG.fullmatch(callee(call))
+            for call in last.find("call_expression")
+        )
+    ):
+        return False
+    flow = flow_of(function)
+    return any(step is flow.end for step, _ in flow.after(Step(None, [(flow.start, None)]), lambda _: False))
+
+
+def _logged_only(function: Function) -> Iterator[Finding]:
+    branches = [
+        statements(node["consequence"])
+        for node in function.node.find("if_statement")
+        if not node.get("alternative")
+    ]
+    logging = [
+        branch for branch in branches if branch and _ERROR_LOG.fullmatch(callee(expression_of(branch[0])))
+    ]
+    staying = [branch for branch in logging if branch[-1].kind not in JUMPS]
+    if len(staying) == 1 and len(staying[0]) == 1 and len(logging) > 2 and function.returns != "void":
+        log = expression_of(staying[0][0])
+        statement = log.enclosing("if_statement")
+        if statement and statement.parent is function.body and len(statement.following()) > 1:
+            yield LOGGED.at(function.path, log.line, log.end_line, count=len(logging) - 1, logger=callee(log))
