@@ -238,3 +238,20 @@ pauses = Table(
     Column("paused_by", Text, nullable=False),
     Column("paused_at", Moment, nullable=False),
 )
+
+budgets = Table(
+    "budgets",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("paused_until", Moment),
+)
+
+calls = Table(
+    "calls",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("budget", Text, nullable=False),
+    Column("at", Moment, nullable=False),
+    Column("urgency", Integer, nullable=False),
+    Index("ix_calls_budget", "budget", "at"),
+)

@@ -23,6 +23,21 @@ def upgrade() -> None:
     op.create_index("ix_audit_actor", "audit", ["actor", "action", "at"], unique=False)
     op.create_index("ix_audit_pull", "audit", ["pull", "id"], unique=False)
     op.create_table(
+        "budgets",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("paused_until", sa.DateTime(timezone=True), nullable=True),
+        sa.PrimaryKeyConstraint("key"),
+    )
+    op.create_table(
+        "calls",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("budget", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("urgency", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_calls_budget", "calls", ["budget", "at"], unique=False)
+    op.create_table(
         "deliveries",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("forge", sa.Text(), nullable=False),
