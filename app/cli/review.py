@@ -51,9 +51,14 @@ def review(
         setup = load_setup(
             config, repository, change.target or change.base, target_branch(repository, revisions)
         )
-        reviewer = Reviewer(_cache_dir(), one_shot=True)
+        settings, model = setup.settings, None
+        if settings and settings.model:
+            from app.cli.review_model import local_reader
+
+            model = local_reader(settings, repository, language or setup.language, _cache_dir())
+        reviewer = Reviewer(_cache_dir(), one_shot=True, skills_dir=settings.skills_dir if settings else None)
         try:
-            result = reviewer.review(repository, change, setup.policy)
+            result = reviewer.review(repository, change, setup.policy, model=model)
         finally:
             reviewer.close()
     _print(result, output, language or setup.language, setup)

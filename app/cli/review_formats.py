@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from dataclasses import asdict
 from urllib.parse import quote
 
 from typer import style
@@ -40,6 +41,7 @@ def as_terminal(review: Review, language: Language) -> str:
     for file, note in sorted(notes, key=lambda pair: pair[0].status)[:MAX_NOTES]:
         status = _STATUSES[file.status].in_language(language)
         lines.append(style(_plain(f"{file.path}: {status} ({note.in_language(language)})"), dim=True))
+    lines += _model_lines(review, language)
     statuses = Counter(file.status for file in review.files)
     files = [(statuses[status], words) for status, words in _STATUSES.items() if statuses[status]]
     lines.append(
@@ -66,8 +68,13 @@ def as_json(review: Review, language: Language) -> str:
             "findings": [
                 vars(f) | {"message": say(f.message), "remedy": say(f.remedy)} for f in review.findings
             ],
-            "files": [vars(file) | {"note": say(file.note)} for file in review.files],
+            "files": [
+                vars(file) | {"note": say(file.note), "remark": say(file.remark)} for file in review.files
+            ],
             "failed_checks": review.failed,
+            "skills": review.skills,
+            "skill_faults": [str(fault) for fault in review.skill_faults],
+            "model": asdict(review.model) if review.model else None,
         }
     )
 
@@ -124,6 +131,25 @@ def _summary_lines(summary: Summary, language: Language) -> list[str]:
             for p in summary.changes
         ),
     ]
+
+
+def _model_lines(review: Review, language: Language) -> list[str]:
+    remarks = [f"{file.path}: {file.remark.in_language(language)}" for file in review.files if file.remark]
+    lines = [*remarks[:MAX_NOTES], *(f"⚠️ {fault}" for fault in review.skill_faults)]
+    if review.skills:
+        lines.append(f"🧩 {', '.join(review.skills)}")
+    if use := review.model:
+        read = f"{use.files_read}/{use.files_read + use.files_unread}"
+        cost = Phrase(
+            "{name} read {read} files: {calls} calls, {tokens:,} tokens",
+            "{name} 阅读了 {read} 个文件：{calls} 次调用，{tokens:,} 个 token",
+        )
+        lines.append(
+            cost.format(name=use.name, read=read, calls=use.usage.calls, tokens=use.usage.tokens).in_language(
+                language
+            )
+        )
+    return list(map(_plain, lines))
 
 
 def _finding_lines(finding: Finding, language: Language) -> list[str]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from app.domain.errors import Fault
+from app.domain.model import Usage
 from app.domain.text import Phrase
 
 
@@ -49,6 +51,8 @@ class FileVerdict:
     checks: tuple[str, ...] = ()
     # Why the file was skipped or only partly read.
     note: Phrase | None = None
+    # What the model checked in it.
+    remark: Phrase | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,17 @@ class Point:
 class Summary:
     paragraph: Phrase
     changes: tuple[Point, ...] = ()
+
+
+@dataclass(frozen=True)
+class ModelUse:
+    name: str
+    # Of this run. Answers that were remembered cost nothing.
+    usage: Usage
+    # Set if the model was down or rate limited, so that a later run may read more.
+    retry_after: float | None = None
+    files_read: int = 0
+    files_unread: int = 0
 
 
 class Risk(StrEnum):
@@ -84,6 +99,10 @@ class Review:
     running: tuple[str, ...] = ()
     # Checks that crashed or passed a limit.
     failed: tuple[str, ...] = ()
+    # The skills whose rules ran or whose guidance the model got, and what is wrong with any others.
+    skills: tuple[str, ...] = ()
+    skill_faults: tuple[Fault, ...] = ()
+    model: ModelUse | None = None
 
     @property
     def complete(self) -> bool:

@@ -16,6 +16,9 @@ from app.review.check import Check, Partial, all_checks
 from app.review.context import ChangedFile, ReviewContext, load_context
 from app.review.findings import finish
 from app.review.job import CRASHED, OUT_OF_MEMORY, OUT_OF_TIME, SUMMARY, Job, Lane, Outcome
+from app.review.skills.checking import skill_checks
+from app.review.skills.library import load_library
+from app.review.source import language_of
 from app.review.triage import Triage, path_matcher, triage
 
 # One file may take this share of its check's time, so that it cannot starve the files after it.
@@ -34,13 +37,18 @@ def analyse(job: Job, lane: Lane, only: frozenset[str] | None) -> Outcome:
     ignored = path_matcher(job.ignore_paths)
     sorting = triage(context, ignored)
     outcome = Outcome(plan={"fast": {SUMMARY: []}, "slow": {}}, skipped=sorting.notes)
-    for check in all_checks():
+    due: dict[Check, list[ChangedFile]] = {}
+    library = load_library(job.repository, job.change.target or job.change.base, job.skills_dir)
+    outcome.skill_faults = tuple(library.faults)
+    languages = {language_of(file.path) for file in sorting.written}
+    for check in (*all_checks(languages), *skill_checks(library.skills)):
         files = _files_for(check, sorting)
         if files and not job.ignores_rule(check.name):
             its_lane: Lane = "slow" if check.slow else "fast"
             outcome.plan[its_lane][check.name] = [file.path for file in files]
             if its_lane == lane and (only is None or check.name in only):
-                _run(check, context, files, job.check_seconds, outcome)
+                due[check] = files
+    _run(due, context, job.check_seconds, outcome)
     if lane == "fast" and (only is None or SUMMARY in only):
         _attempt(SUMMARY, job.check_seconds, partial(_summarise, context, sorting, outcome))
     wanted = (f for f in outcome.findings if not job.ignores_rule(f.rule) and not ignored(f.path))
@@ -62,9 +70,9 @@ def _summarise(context: ReviewContext, sorting: Triage, outcome: Outcome) -> Non
 
 
 def _run(
-    check: Check, context: ReviewContext, files: list[ChangedFile], seconds: float, outcome: Outcome
+    due: dict[Check, list[ChangedFile]], context: ReviewContext, seconds: float, outcome: Outcome
 ) -> None:
-    def collect(batch: Sequence[ChangedFile]) -> None:
+    def collect(check: Check, batch: Sequence[ChangedFile]) -> None:
         for result in check.run(context, batch):
             match result:
                 case Finding():
@@ -72,11 +80,20 @@ def _run(
                 case Partial(path, note):
                     outcome.partial.setdefault(path, note)
 
-    deadline = time.monotonic() + seconds
-    for batch in [[file] for file in files] if check.per_file else [files]:
-        left = min(deadline - time.monotonic(), seconds * FILE_SHARE if check.per_file else seconds)
-        if failure := _attempt(check.name, left, partial(collect, batch)) if left > 0 else OUT_OF_TIME:
+    # All the checks of one file follow each other, so that they share its parse however many files there are.
+    singly = [(check, [file]) for check, files in due.items() if check.per_file for file in files]
+    singly.sort(key=lambda step: step[1][0].path)
+    left = dict.fromkeys(due, seconds)
+    for check, batch in singly + [(check, files) for check, files in due.items() if not check.per_file]:
+        allowed = min(left[check], seconds * FILE_SHARE if check.per_file else seconds)
+        started = time.monotonic()
+        if (
+            failure := _attempt(check.name, allowed, partial(collect, check, batch))
+            if allowed > 0
+            else OUT_OF_TIME
+        ):
             outcome.fail(check.name, [file.path for file in batch], failure)
+        left[check] -= time.monotonic() - started
 
 
 def _attempt(name: str, seconds: float, work: Callable[[], None]) -> Phrase | None:

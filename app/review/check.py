@@ -2,7 +2,7 @@
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -68,8 +68,12 @@ class Check:
     slow: bool = False
     # Its results for one file do not depend on any other.
     per_file: bool = False
+    # Chooses its files by path, instead of by language.
+    only: Callable[[str], bool] | None = None
 
     def reads(self, path: str) -> bool:
+        if self.only:
+            return self.only(path)
         return not self.languages or language_of(path) in self.languages
 
 
@@ -94,8 +98,18 @@ def file_check(name: str, *languages: str) -> Callable[[FileFunction], Check]:
     return wrap
 
 
+def all_checks(languages: Container[str | None] | None = None) -> list[Check]:
+    """A subpackage is named after its language, and is imported only if that is among `languages`."""
+    found: list[Check] = []
+    for _, name, is_package in pkgutil.iter_modules(checks.__path__):
+        if not is_package or languages is None or name in languages:
+            found += _checks_in(f"{checks.__name__}.{name}")
+    return list(dict.fromkeys(found))
+
+
 @cache
-def all_checks() -> tuple[Check, ...]:
-    names = (module.name for module in pkgutil.walk_packages(checks.__path__, f"{checks.__name__}."))
-    members = (member for name in names for member in vars(importlib.import_module(name)).values())
-    return tuple(dict.fromkeys(member for member in members if isinstance(member, Check)))
+def _checks_in(name: str) -> list[Check]:
+    module = importlib.import_module(name)
+    inner = pkgutil.iter_modules(getattr(module, "__path__", ()), f"{name}.")
+    own = [member for member in vars(module).values() if isinstance(member, Check)]
+    return own + [check for each in inner for check in _checks_in(each.name)]

@@ -11,6 +11,7 @@ from app.review.cache import Cache
 from app.review.source import Source, decode_source
 
 MAX_BLOB_BYTES = 2 * 1024 * 1024
+_LAST = chr(0x10FFFF)
 
 
 class Snapshot:
@@ -32,7 +33,17 @@ class Snapshot:
     def paths_under(self, folder: str) -> list[str]:
         """`folder` ends with a slash, or is empty for the root."""
         paths = self._sorted_paths
-        return paths[bisect_left(paths, folder) : bisect_left(paths, folder + "\U0010ffff")]
+        return paths[bisect_left(paths, folder) : bisect_left(paths, folder + _LAST)]
+
+    def children(self, folder: str) -> list[str]:
+        """The names directly in a folder. A folder's own name ends with a slash."""
+        paths, names = self._sorted_paths, []
+        position = bisect_left(paths, folder)
+        while position < len(paths) and paths[position].startswith(folder):
+            name, slash, _ = paths[position][len(folder) :].partition("/")
+            names.append(name + slash)
+            position = bisect_left(paths, f"{folder}{name}/{_LAST}", position) if slash else position + 1
+        return names
 
     def exists(self, path: str) -> bool:
         """As a file or a folder. What lies behind a submodule or a symbolic link is taken on trust."""

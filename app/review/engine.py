@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from pebble import ProcessExpired, ProcessPool
 
@@ -14,11 +15,14 @@ from app.domain.errors import MenshenError
 from app.domain.review import FileStatus, FileVerdict, Finding, Review, Summary
 from app.domain.text import Phrase
 from app.git.repository import Repository
-from app.review.job import CRASHED, OUT_OF_TIME, SUMMARY, Job, Lane, Outcome
+from app.review.job import CRASHED, OUT_OF_TIME, SKILL, SUMMARY, Job, Lane, Outcome
 from app.review.pool import Pool
 
 if TYPE_CHECKING:
     from app.config.review_policy import ReviewPolicy
+    from app.review.model.reader import ModelReader
+
+Value = TypeVar("Value")
 
 # How long slow checks may hold up the rest before an early review is worth a second write to the forge.
 PATIENCE_SECONDS = 1.0
@@ -34,7 +38,15 @@ _WAITING = Phrase("`{check}` is still running", "`{check}` 仍在运行")
 class Reviewer:
     """Safe to share between threads. `one_shot` starts faster, for a command that has no other thread."""
 
-    def __init__(self, cache_dir: Path, *, one_shot: bool = False, check_seconds: float = 60) -> None:
+    def __init__(
+        self,
+        cache_dir: Path,
+        *,
+        one_shot: bool = False,
+        check_seconds: float = 60,
+        skills_dir: Path | None = None,
+    ) -> None:
+        self._skills_dir = skills_dir
         self._cache_dir = cache_dir
         self._check_seconds = check_seconds
         self._pool = Pool(one_shot=one_shot)
@@ -45,23 +57,38 @@ class Reviewer:
         change: Change,
         policy: "ReviewPolicy | None" = None,
         on_early: Callable[[Review], None] | None = None,
+        model: "ModelReader | None" = None,
     ) -> Review:
-        """`on_early` is called at most once, in this thread, if the slow checks keep the others waiting."""
-        job = Job(repository, change, self._cache_dir, check_seconds=self._check_seconds)
+        """`on_early` is called in this thread if slow checks keep the rest waiting, and if the model does."""
+        job = Job(
+            repository,
+            change,
+            self._cache_dir,
+            check_seconds=self._check_seconds,
+            skills_dir=self._skills_dir,
+        )
         if policy:
             job = replace(job, ignore_paths=policy.ignore_paths, ignore_rules=policy.ignore_rules)
         with self._pool.borrow() as pool:
             fast, slow = _start(pool, job, "fast"), _start(pool, job, "slow")
+            run = model.begin(job, partial(self._in_child, pool)) if model else None
             try:
                 outcome = self._finish(pool, job, "fast", fast)
+                if run:
+                    run.take(outcome.findings)
                 if on_early and outcome.plan["slow"] and not wait([slow], PATIENCE_SECONDS).done:
-                    on_early(_assemble(change, outcome, early=True))
+                    early = _assemble(change, outcome, early=True)
+                    on_early(run.awaited_by(early) if run else early)
                 if outcome.plan["slow"]:
                     outcome.absorb(self._finish(pool, job, "slow", slow))
+                review = _assemble(change, outcome, early=False)
+                return run.complete(review, on_early) if run else review
             except BaseException:
                 slow.cancel()
                 raise
-        return _assemble(change, outcome, early=False)
+            finally:
+                if run:
+                    run.close()
 
     def close(self) -> None:
         self._pool.close()
@@ -80,7 +107,10 @@ class Reviewer:
                     outcome.fail(name, paths, OUT_OF_TIME if _timed_out(error) else CRASHED)
         return outcome
 
-    def _result(self, future: Future[Outcome]) -> Outcome:
+    def _in_child(self, pool: ProcessPool, function: Callable[..., Value], *arguments: object) -> Value:
+        return self._result(pool.schedule(function, arguments, timeout=self._check_seconds * 3))
+
+    def _result(self, future: Future[Value]) -> Value:
         # A pool that is stopped leaves its futures pending for ever.
         while not wait([future], timeout=0.5).done:
             if self._pool.closed:
@@ -106,7 +136,7 @@ def _timed_out(error: Exception) -> bool:
 def _assemble(change: Change, outcome: Outcome, *, early: bool) -> Review:
     running = outcome.plan["slow"] if early else {}
     waiting = {path: _WAITING.format(check=name) for name, paths in running.items() for path in paths}
-    partial = waiting | outcome.partial
+    notes = waiting | outcome.partial
     checks = defaultdict(list)
     for name, paths in (outcome.plan["fast"] | outcome.plan["slow"]).items():
         for path in paths if name not in running else ():
@@ -114,13 +144,13 @@ def _assemble(change: Change, outcome: Outcome, *, early: bool) -> Review:
     flagged = {finding.path for finding in outcome.findings}
 
     def verdict(path: str) -> FileVerdict:
-        if path in partial:
+        if path in notes:
             status = FileStatus.PARTIAL
         elif path in flagged:
             status = FileStatus.FINDINGS
         else:
             status = FileStatus.SKIPPED if path in outcome.skipped else FileStatus.CLEAN
-        return FileVerdict(path, status, tuple(checks[path]), partial.get(path) or outcome.skipped.get(path))
+        return FileVerdict(path, status, tuple(checks[path]), notes.get(path) or outcome.skipped.get(path))
 
     return Review(
         change.base,
@@ -130,6 +160,8 @@ def _assemble(change: Change, outcome: Outcome, *, early: bool) -> Review:
         tuple(verdict(file.path) for file in change.files),
         running=tuple(running),
         failed=tuple(sorted(outcome.failed)),
+        skills=tuple(name.removeprefix(SKILL) for name in outcome.plan["fast"] if name.startswith(SKILL)),
+        skill_faults=outcome.skill_faults,
     )
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from app.domain.review import Finding
 from app.domain.text import Phrase
 from app.review.context import ReviewContext
-from app.review.secrets import mask_secrets
+from app.review.secrets import mask_fragments, mask_secrets
 
 QUOTE_LINES = 6
 QUOTE_WIDTH = 240
@@ -36,22 +36,24 @@ def finish(context: ReviewContext, findings: Iterable[Finding]) -> list[Finding]
         identity = (finding.rule, finding.path, *"".join(lines[span.start - 1 : span.start]).split())
         seen[identity] += 1
         quoted = masked.get(finding.path, [])[span.start - 1 : span.stop - 1][:QUOTE_LINES]
+        flagged = "\n".join(lines[span.start - 1 : span.stop - 1])
         finished.append(
             replace(
                 finding,
                 id=hashlib.sha256(repr((identity, seen[identity])).encode()).hexdigest()[:ID_LENGTH],
                 quote="\n".join(shorten(line, QUOTE_WIDTH) for line in quoted),
                 inline_line=next((line for line in span if line in added.get(finding.path, ())), None),
-                message=presentable(finding.message),
-                remedy=finding.remedy and presentable(finding.remedy),
+                message=presentable(finding.message, flagged),
+                remedy=finding.remedy and presentable(finding.remedy, flagged),
                 suggestion=finding.suggestion if _can_show(finding.suggestion) else None,
             )
         )
     return finished
 
 
-def presentable(phrase: Phrase) -> Phrase:
-    return Phrase(*(shorten(mask_secrets(text), MAX_SENTENCE) for text in (phrase.en, phrase.zh)))
+def presentable(phrase: Phrase, quoting: str = "") -> Phrase:
+    masked = (mask_fragments(mask_secrets(text), quoting) for text in (phrase.en, phrase.zh))
+    return Phrase(*(shorten(text, MAX_SENTENCE) for text in masked))
 
 
 def shorten(text: str, width: int) -> str:

@@ -6,12 +6,15 @@ from pathlib import Path
 from typing import Literal
 
 from app.domain.change import Change
+from app.domain.errors import Fault
 from app.domain.review import Finding, Summary
 from app.domain.text import Phrase
 from app.git.repository import Repository
 
 # Goes by a name among the fast checks, so that it is limited and isolated like them.
 SUMMARY = "summary"
+# Begins the name of the check that holds a skill's rules.
+SKILL = "skill."
 
 Lane = Literal["fast", "slow"]
 
@@ -28,6 +31,7 @@ class Job:
     ignore_paths: tuple[str, ...] = ()
     ignore_rules: tuple[str, ...] = ()
     check_seconds: float = 60
+    skills_dir: Path | None = None
 
     def ignores_rule(self, name: str) -> bool:
         return any(fnmatchcase(name, pattern) for pattern in self.ignore_rules)
@@ -42,6 +46,7 @@ class Outcome:
     partial: dict[str, Phrase] = field(default_factory=dict)
     failed: set[str] = field(default_factory=set)
     summary: Summary | None = None
+    skill_faults: tuple[Fault, ...] = ()
 
     def fail(self, check: str, paths: list[str], note: Phrase) -> None:
         self.failed.add(check)

@@ -1,5 +1,6 @@
 """The child processes. Parsing would starve the service's threads, and a parser can crash or never return."""
 
+import gc
 import multiprocessing
 import multiprocessing.connection
 import os
@@ -94,6 +95,7 @@ def _confine() -> None:
     signal.signal(signal.SIGTERM, _end_group)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     os.nice(NICENESS)
+    gc.set_threshold(50_000)  # parsing makes many objects and few cycles
     # Not the address space, of which git's mapped packs take a great deal. A lower limit may be set already.
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))

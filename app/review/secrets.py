@@ -13,11 +13,12 @@ NAMED = "named"
 
 # Each starts with a literal, which lets the regex engine skip through a large file.
 _ISSUED = {
-    "AWS": r"A[KS]IA[A-Z2-7]{16}\b",
+    "AWS": r"AKIA[A-Z2-7]{16}\b",
     "Alibaba Cloud": r"LTAI[A-Za-z0-9]{12,20}\b",
     "Tencent Cloud": r"AKID[A-Za-z0-9]{32}\b",
     "Google": r"AIza[\w-]{35}",
-    "GitHub": r"g(?:h[pousr]_[A-Za-z0-9]{36,255}|ithub_pat_\w{60,255})",
+    "GitHub": r"gh[pousr]_[A-Za-z0-9]{36,255}",
+    "GitHub fine-grained": r"github_pat_\w{60,255}",
     "GitLab": r"glpat-[\w-]{20,255}",
     "Hugging Face": r"hf_[A-Za-z0-9]{34}\b",
     "npm": r"npm_[A-Za-z0-9]{36}\b",
@@ -34,12 +35,16 @@ _KEY = re.compile(
 _KEY_BODY = re.compile(r"[A-Za-z0-9+/]{40}")
 _URL = re.compile(r"://[\w.%+-]{1,64}:(?P<value>[^\s/@:'\"`]{6,200})@(?P<host>[\w.-]+)", re.ASCII)
 # Matched against lower-cased text.
-_ASSIGNED = re.compile(
-    r"(?:passw(?:or)?d|secret|token|(?:api|access|secret|private|app)[_-]?key|bearer)"
-    r"(?:[\"']?\]?[ \t]{0,8}(?::=|=>|[:=])[ \t]{0,8}|(?<=bearer) )(?P<quote>[\"']?)"
-    r"(?P<value>[\w+/=.~!@#%^&*-]{8,500})(?P=quote)(?![\w(\[])",
-    re.ASCII,
-)
+_KEY_NAME = "key(?:(?<=api.key)|(?<=apikey)|(?<=(?:cess|cret|vate).key)|(?<=(?:cess|cret|vate)key))"
+_NAMES = ("passw(?:or)?d", "secret", "token", _KEY_NAME)
+_VALUE = r"(?P<quote>[\"']?)(?P<value>[\w+/=.~!@#%^&*-]{8,500})(?P=quote)(?![\w(\[])"
+_ASSIGNED = [
+    *(
+        re.compile(name + r"[\"']?\]?[ \t]{0,8}(?::=|=>|[:=])[ \t]{0,8}" + _VALUE, re.ASCII)
+        for name in _NAMES
+    ),
+    re.compile("bearer " + _VALUE, re.ASCII),
+]
 _LOWER_CASE = bytes.maketrans(bytes(range(65, 91)), bytes(range(97, 123)))
 _PLACEHOLDER = re.compile(
     r"example|sample|dummy|fake|test|mock|your|change.?(me|it)|placeholder|passw|secret|token|redacted"
@@ -73,10 +78,17 @@ def find_secrets(text: str) -> Iterator[Secret]:
             yield Secret(URL_PASSWORD, *found.span("value"), likely=not local and _is_mixed(found["value"]))
     # `str.lower` can change the length of a text, and with it every offset.
     lowered = text.encode("ascii", "replace").translate(_LOWER_CASE).decode()
-    for found in _ASSIGNED.finditer(lowered):
+    for found in (found for pattern in _ASSIGNED for found in pattern.finditer(lowered)):
         value = text[found.start("value") : found.end("value")]
         if _is_mixed(value) and (found["quote"] or _looks_random(value)):
             yield Secret(NAMED, *found.span("value"), likely=_looks_random(value))
+
+
+def mask_fragments(text: str, source: str) -> str:
+    """For a sentence that quotes `source`, and may have cut a secret off from what gives it away."""
+    for secret in find_secrets(source):
+        text = re.sub(re.escape(source[secret.start : secret.end].strip()[:8]) + r"[^\s`\"']*", MASK, text)
+    return text
 
 
 def mask_secrets(text: str) -> str:

@@ -31,6 +31,10 @@ def language_of(path: str) -> str | None:
     return "cmake" if name.name == "CMakeLists.txt" else _LANGUAGES.get(name.suffix.lower())
 
 
+def suffixes_of(language: str | None) -> list[str]:
+    return _SUFFIXES.get(language or "", "").split()
+
+
 @dataclass(frozen=True)
 class Source:
     path: str

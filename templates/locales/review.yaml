@@ -1,5 +1,6 @@
 colon: {en: ": ", zh: "："}
 comma: {en: ", ", zh: "，"}
+full_stop: {en: ". ", zh: "。"}
 
 summary: {en: Summary, zh: 变更摘要}
 main_changes: {en: Main changes, zh: 主要改动}
@@ -33,6 +34,19 @@ file_skipped: {en: skipped, zh: 已跳过}
 checks:
   en: "Checks run: {checks}."
   zh: "已运行的检查：{checks}。"
+
+model_unread:
+  en: "The model did not read {count} of {total} files in full. Each is marked below."
+  zh: "{total} 个文件中有 {count} 个未被模型完整阅读，已在下方逐一标注。"
+model_read:
+  en: "Files read by {name:code}: {count}. The remarks on files and the `model.*` findings are its words, and may be wrong."
+  zh: "{name:code} 阅读了 {count} 个文件。逐文件说明及 `model.*` 问题由模型生成，可能有误。"
+skills:
+  en: "Skills used in this review: {names:code}"
+  zh: "本次 Review 已使用自定义 Skill：{names:code}"
+skill_fault:
+  en: "A skill was left out. {place:code}: {problem}"
+  zh: "有 Skill 未能加载。{place:code}：{problem}"
 
 risk_high:
   en: "**Overall risk: high.** Deal with the P0 and P1 findings before merging."

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from app.domain.review import Finding, Priority
@@ -48,7 +48,8 @@ REMOVED = Rule(
 NEAR = 12
 MIN_PEERS = 4
 MIN_SHARE = 0.9
-MAX_PER_FILE = 5
+MAX_JUDGED = 200
+MAX_PER_FILE = 3
 _LISTED = re.compile(
     r"\s*(?:- )?[\"']?((?:\$\{\w+\}/)?[\w.+-]+(?:/[\w.+-]*|\.[a-z]\w*)+)[\"']?[\s,)\\]*", re.ASCII
 )
@@ -77,7 +78,7 @@ def listed_paths(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterat
             file.new and file.new.language in ("yaml", "cmake", "toml", "json")
         ) or "Makefile" in file.path
         if listing and file.old and file.new and any(_LISTED.fullmatch(line[:300]) for line in _added(file)):
-            yield from list(_odd_paths(file.old, file.new, context.head))[:MAX_PER_FILE]
+            yield from _in_runs(_odd_paths(file.old, file.new, context.head))[:MAX_PER_FILE]
     yield from _still_built(context, files)
 
 
@@ -98,31 +99,38 @@ def _odd_paths(old: Source, new: Source, head: Snapshot) -> Iterator[Finding]:
     listed, known = _listed(new), set(_listed(old).values())
     settled = [(number, path) for number, path in listed.items() if path in known]
     folder = new.path[: new.path.rfind("/") + 1]
-    for number, path in [(number, path) for number, path in listed.items() if path not in known][:200]:
+    for number, path in [each for each in listed.items() if each[1] not in known][:MAX_JUDGED]:
         peers = [peer for _, peer in sorted(settled, key=lambda each: abs(each[0] - number))[:NEAR]]
-        votes = Counter(
-            reading for peer in peers for reading in _readings(peer, folder) if reading.finds(peer, head)
-        )
-        for usual, having in votes.most_common(1):
-            if having < max(MIN_PEERS, MIN_SHARE * len(peers)) or any(r.finds(path, head) for r in votes):
-                continue
-            counts: dict[str, Any] = {"path": path, "having": having, "peers": len(peers)}
-            tails = (path[len(reading.dropped) :] for reading in _readings(path, folder))
-            better = next(
-                (
-                    usual.dropped + tail
-                    for tail in tails
-                    if "/" in tail.strip("/") and usual.finds(usual.dropped + tail, head)
-                ),
-                None,
-            )
-            if better and usual.dropped and not path.startswith((usual.dropped, "$")):
-                fix = new.lines[number - 1].replace(path, better)
-                yield PREFIX.at(
-                    new.path, number, suggestion=fix, prefix=usual.dropped, better=better, **counts
-                )
-            elif path.startswith(usual.dropped) and "$" not in path[len(usual.dropped) :]:
-                yield NOWHERE.at(new.path, number, **counts)
+        votes = Counter(each for peer in peers for each in _readings(peer, folder) if each.finds(peer, head))
+        if max(votes.values(), default=0) < MIN_PEERS or any(reading.finds(path, head) for reading in votes):
+            continue
+        [(usual, having)] = votes.most_common(1)
+        evidence: dict[str, Any] = {"path": path, "having": having, "peers": len(peers)}
+        if path.startswith(usual.dropped):
+            if having >= MIN_SHARE * len(peers) and "$" not in path.removeprefix(usual.dropped):
+                yield NOWHERE.at(new.path, number, **evidence)
+        elif having * 2 > len(peers) and (better := _with_prefix(path, usual, head)):
+            fix = new.lines[number - 1].replace(path, better)
+            yield PREFIX.at(new.path, number, suggestion=fix, prefix=usual.dropped, better=better, **evidence)
+
+
+def _with_prefix(path: str, usual: Reading, head: Snapshot) -> str | None:
+    """The same file, written the way that the others are."""
+    tails = (path.removeprefix(reading.dropped) for reading in _readings(path, ""))
+    candidates = (usual.dropped + tail for tail in tails if "/" in tail.strip("/") and "$" not in path)
+    return next((candidate for candidate in candidates if usual.finds(candidate, head)), None)
+
+
+def _in_runs(findings: Iterator[Finding]) -> list[Finding]:
+    """The same slip on lines that follow each other is one finding."""
+    runs: list[Finding] = []
+    for finding in findings:
+        if runs and (last := runs[-1]).rule == finding.rule and last.end_line + 1 == finding.line:
+            fix = last.suggestion and f"{last.suggestion}\n{finding.suggestion}"
+            runs[-1] = replace(last, end_line=finding.line, suggestion=fix)
+        else:
+            runs.append(finding)
+    return runs
 
 
 def _readings(path: str, folder: str) -> Iterator[Reading]:

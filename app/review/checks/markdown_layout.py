@@ -80,23 +80,26 @@ def _faults(page: Page) -> Iterator[Finding]:
     path, lines = page.source.path, page.source.lines
     for block in page.blocks:
         start, stop = block.map or (0, 0)
-        if block.type == "table_open":
-            columns = len(_cells(lines[start]))
-            for index in range(start + 2, stop):
-                cells = _cells(lines[index])
-                if any(cells[columns:]):
-                    yield LOST_CELLS.at(path, index + 1, cells=len(cells), columns=columns)
-                elif 1 < len(cells) < columns:
-                    yield SHORT_ROW.at(path, index + 1, cells=len(cells), columns=columns)
-        elif block.type == "paragraph_open":
-            for index in range(start + 1, stop):
-                header, dashes = lines[index - 1], lines[index].strip()
-                if "|" in header and len(dashes) < 2000 and _DASHES.fullmatch(dashes):
-                    columns, width = len(_cells(header)), len(_cells(dashes))
-                    if columns != width:
-                        yield NOT_A_TABLE.at(path, index, index + 1, columns=columns, cells=width)
+        if block.type == "paragraph_open":
+            yield from _table(path, lines, range(start, stop))
         elif block.type == "fence" and _swallows_text(block.content, block.markup, lines[start + 1 : stop]):
             yield OPEN_FENCE.at(path, start + 1)
+
+
+def _table(path: str, lines: list[str], paragraph: range) -> Iterator[Finding]:
+    dashes = next((index for index in paragraph[1:] if _DASHES.fullmatch(lines[index].strip("> \t"))), None)
+    if dashes is None or "|" not in lines[dashes - 1]:
+        return
+    columns, width = len(_cells(lines[dashes - 1])), len(_cells(lines[dashes]))
+    if columns != width:
+        yield NOT_A_TABLE.at(path, dashes, dashes + 1, columns=columns, cells=width)
+        return
+    for index in range(dashes + 1, paragraph.stop):
+        cells = _cells(lines[index])
+        if any(cells[columns:]):
+            yield LOST_CELLS.at(path, index + 1, cells=len(cells), columns=columns)
+        elif 1 < len(cells) < columns:
+            yield SHORT_ROW.at(path, index + 1, cells=len(cells), columns=columns)
 
 
 def _swallows_text(content: str, fence: str, lines: list[str]) -> bool:

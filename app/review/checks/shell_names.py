@@ -38,13 +38,15 @@ OVERWRITTEN = Rule(
     Priority.P2,
     0.7,
     Phrase(
-        "This overwrites `{name}` before the value just computed for it is read.",
+        "This overwrites `{name}` before the value just computed for it is used.",
         "此处覆盖了 `{name}`，而刚刚为它计算的值还没有被使用。",
     ),
     Phrase("Delete the assignment that is left over, or append.", "请删除多余的那次赋值，或改为追加。"),
 )
 
 MAX_NAMES = 60
+LOOKAHEAD = 6
+_NOT_BLOCKS = ("command", "list", "variable_assignments", "c_style_for_statement")
 _SCRIPTS = ("*.sh", "*.bash", "*.inc", "*.env", "*.yml", "*.yaml", "*Dockerfile*", "*Makefile")
 _READ = re.compile(r"(?<!\\)\$(?:\{#?([A-Za-z_]\w*)[}\[]|([A-Za-z_]\w*))", re.ASCII)
 _VARIABLE = re.compile(
@@ -105,29 +107,22 @@ def _may_define(name: str, text: str) -> bool:
 
 
 def _overwritten(source: Source) -> Iterator[Finding]:
-    """Only where nothing between the two could read the first value, as a function of the script might."""
+    """Between the two there may be only logging and plain assignments: a function could read the value."""
     functions = {"".join(groups) for groups in _FUNCTION.findall(source.text)}
     for first in parse(source).find_all(kind="variable_assignment", regex=r"^\w+=.*[$`]"):
-        name, parent = field_text(first, "name"), first.parent()
-        if not parent or parent.kind() in (
-            "command",
-            "list",
-            "variable_assignments",
-            "c_style_for_statement",
-        ):
-            continue
-        for later in first.next_all()[:6]:
-            if later.kind() == "variable_assignment" and later.text().startswith(f"{name}="):
-                value = field_text(later, "value")
-                if (
-                    name not in value
-                    and not functions & set(value.split("(")[-1].split())
-                    and value != field_text(first, "value")
-                ):
+        name, parent, logged = field_text(first, "name"), first.parent(), False
+        for later in first.next_all()[:LOOKAHEAD] if parent and parent.kind() not in _NOT_BLOCKS else ():
+            text = later.text()
+            if later.kind() == "variable_assignment" and text.startswith(f"{name}="):
+                words = set(re.findall(r"[\w-]+", field_text(later, "value")))
+                # A value may be computed only to be logged, but hardly if a constant then takes its place.
+                constant = bool(words) and not re.search("[$`]", text)
+                if not words & {name, *functions} and text != first.text() and (constant or not logged):
                     yield OVERWRITTEN.at(source.path, line_of(later), name=name)
                 break
-            harmless = later.kind() in ("comment", "variable_assignment") or later.text().startswith("echo ")
-            if not harmless or (
-                re.search(rf"\b{name}\b|\$\?|\$\(|`", later.text()) and later.kind() != "comment"
+            if later.kind() == "command" and text.startswith("echo "):
+                logged = logged or name in text
+            elif later.kind() != "comment" and (
+                later.kind() != "variable_assignment" or re.search("[$`]", text)
             ):
                 break

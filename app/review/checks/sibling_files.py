@@ -76,15 +76,10 @@ def _split(path: str) -> tuple[str, str]:
     return parent + slash, name
 
 
-def _children(snapshot: Snapshot, folder: str) -> set[str]:
-    """A folder's name ends with a slash."""
-    return {"".join(path[len(folder) :].partition("/")[:2]) for path in snapshot.paths_under(folder)}
-
-
 def _peers(base: Snapshot, path: str) -> list[str]:
     parent, name = _split(path)
     ending = "/" if path.endswith("/") else posixpath.splitext(name)[1]
-    children = (child for child in _children(base, parent) if ending and child.endswith(ending))
+    children = (child for child in base.children(parent) if ending and child.endswith(ending))
     return sorted(child.rstrip("/") for child in children if not _INDEX.fullmatch(child))
 
 
@@ -94,7 +89,7 @@ def _missing_companions(
     parent, name = _split(folder)
 
     def shapes(snapshot: Snapshot, member: str) -> set[str]:
-        return {child.replace(member, "\0") for child in _children(snapshot, f"{parent}{member}/")}
+        return {child.replace(member, "\0") for child in snapshot.children(f"{parent}{member}/")}
 
     owners = defaultdict(list)
     for peer in peers:
@@ -122,7 +117,7 @@ def _indexes(head: Snapshot, path: str) -> list[str]:
     return [
         f + child
         for f in folders
-        for child in sorted(_children(head, f))
+        for child in sorted(head.children(f))
         if _INDEX.fullmatch(child) and f + child != path
     ]
 

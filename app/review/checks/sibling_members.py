@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from app.domain.review import Finding, Priority
@@ -60,6 +61,8 @@ MAX_FILES_READ = 40
 MAX_REGISTRIES = 4
 
 _PART = re.compile(r"(?<![^/])(?P<name>[^/.]+)(?P<end>/|\.[^/]+$)")
+# What stands before and after a name in a path.
+Pattern = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -109,48 +112,53 @@ def _words(text: str) -> set[str]:
 
 
 def _missing_path(newcomer: Newcomer, head: Snapshot) -> Finding | None:
-    """Looks beside the file and one folder up, for names of files or folders that hold a sibling's name."""
-    folder = posixpath.dirname(newcomer.source.path)
-    for root in dict.fromkeys((folder, posixpath.dirname(folder))):
-        paths = head.paths_under(root + "/" * bool(root))
-        if len(paths) > SEARCHED_FILES:
-            return None
-        if patterns := _patterns(paths, len(root), newcomer.peers):
-            break
-    pattern = max(patterns, key=lambda each: len(patterns[each]), default=None)
-    if not pattern or any(_has(head, each, newcomer.name) for each in patterns):
-        return None
-    having, peers = len(patterns[pattern]), len(newcomer.peers)
-    values: dict[str, Any] = {"name": newcomer.name, "missing": newcomer.name.join(pattern)}
-    if having >= max(MIN_PEERS_FOR_PATH, MIN_SHARE * peers):
-        example = min(patterns[pattern]).join(pattern)
-        return NO_PATH.at(
-            newcomer.source.path,
-            newcomer.line,
-            peers=peers,
-            having=having,
-            example=example,
-            **values,
-        )
-    if newcomer.family.call and pattern[1] == "/" and pattern[0].startswith(folder + "/"):
-        others, examples = _elsewhere(newcomer, pattern[0].removeprefix(folder) + newcomer.name, head)
-        if len(examples) >= max(MIN_PEERS, MIN_SHARE * others):
-            counts: dict[str, Any] = {"peers": others, "having": len(examples), "example": examples[0]}
-            return NO_PATH_ELSEWHERE.at(newcomer.source.path, newcomer.line, **counts, **values)
+    path, peers = newcomer.source.path, len(newcomer.peers)
+    folder = posixpath.dirname(path)
+    patterns = _patterns(head, folder, newcomer.peers) or _patterns(
+        head, posixpath.dirname(folder), newcomer.peers
+    )
+    usual = [pattern for pattern, names in patterns.items() if len(names) >= MIN_SHARE * peers]
+    for pattern in usual if len(usual) <= MAX_REGISTRIES else ():
+        if _has(head, pattern, newcomer.name):
+            continue
+        report = {"name": newcomer.name, "missing": newcomer.name.join(pattern)}
+        if (having := len(patterns[pattern])) >= MIN_PEERS_FOR_PATH:
+            evidence: dict[str, Any] = {
+                "peers": peers,
+                "having": having,
+                "example": min(patterns[pattern]).join(pattern),
+            }
+            return NO_PATH.at(path, newcomer.line, **report | evidence)
+        # Too few siblings here, so ask the other components that have this very member.
+        if newcomer.family.call and pattern[1] == "/" and pattern[0].startswith(folder + "/"):
+            others, examples = _elsewhere(newcomer, pattern[0].removeprefix(folder) + newcomer.name, head)
+            if len(examples) >= max(MIN_PEERS, MIN_SHARE * others):
+                evidence = {"peers": others, "having": len(examples), "example": examples[0]}
+                return NO_PATH_ELSEWHERE.at(path, newcomer.line, **report | evidence)
     return None
 
 
-def _patterns(paths: list[str], start: int, peers: frozenset[str]) -> dict[tuple[str, str], set[str]]:
-    """What stands before and after a sibling's name in a path, with the siblings that fit."""
-    patterns = defaultdict(set)
-    for path in paths:
-        for part in _PART.finditer(path, start):
-            if part["name"] in peers:
-                patterns[path[: part.start("name")], part["end"]].add(part["name"])
-    return patterns
+@lru_cache(maxsize=2)
+def _named_paths(head: Snapshot, folder: str) -> dict[str, set[Pattern]]:
+    """Each name of a file or folder below this one, with the places that have it."""
+    paths = head.paths_under(folder + "/" * bool(folder))
+    names = defaultdict(set)
+    for path in paths if len(paths) <= SEARCHED_FILES else ():
+        for part in _PART.finditer(path, len(folder)):
+            names[part["name"]].add((path[: part.start("name")], part["end"]))
+    return names
 
 
-def _has(head: Snapshot, pattern: tuple[str, str], name: str) -> bool:
+def _patterns(head: Snapshot, folder: str, peers: frozenset[str]) -> dict[Pattern, set[str]]:
+    """With the siblings that fit each."""
+    names, patterns = _named_paths(head, folder), defaultdict(set)
+    for peer in peers & names.keys():
+        for pattern in names[peer]:
+            patterns[pattern].add(peer)
+    return dict(sorted(patterns.items()))
+
+
+def _has(head: Snapshot, pattern: Pattern, name: str) -> bool:
     """As a file of any kind, or as a folder."""
     start = pattern[0] + name
     return bool(head.paths_under(start + "/") or head.paths_under(start + ".")) or start in head.tree

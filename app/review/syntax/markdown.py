@@ -1,4 +1,4 @@
-"""The parts of a Markdown file that checks look at: its prose, links, headings, tables and fences."""
+"""The parts of a Markdown file that checks look at: its blocks, prose, links and headings."""
 
 import re
 from collections.abc import Iterator
@@ -81,8 +81,8 @@ def parse(source: Source) -> Page:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    # Blocks alone: inline tokens take most of the time, and have no line numbers.
-    return MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])
+    # Inline tokens and tables' cells take most of the time. Without them a table is a paragraph.
+    return MarkdownIt("commonmark").disable(["inline", "text_join"])
 
 
 def _opaque(found: re.Match[str]) -> str:
