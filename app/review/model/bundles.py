@@ -1,0 +1,105 @@
+"""Which pieces are read together, and which are read first."""
+
+import math
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from app.review.model.names import WORD, defined_names, is_telling
+from app.review.model.pieces import Cut
+from app.review.source import language_of
+from app.review.triage import is_test
+
+BUNDLE_TOKENS = 9000
+BUNDLE_FILES = 12
+# A name or stem that more files share than this ties none of them together.
+MAX_SHARING = 4
+
+_WEIGHTS = {None: 0.4, "markdown": 0.2, "csv": 0.1, "json": 0.2, "yaml": 0.5, "toml": 0.5, "cmake": 0.6}
+_DELICATE = re.compile(
+    r"lock|mutex|thread|atomic|await|free|alloc|memcpy|cast|auth|passw|token|permission|exec|sql|except|catch"
+    r"|offset|index|close"
+)
+_TEST_AFFIX = re.compile(r"^test_?|_?(unit)?tests?$|_impl$")
+
+
+def risk(cut: Cut) -> float:
+    """Only an order: code before tests before prose, and edits to what exists before additions."""
+    path, text = cut.piece.path, cut.changed_text()
+    weight = _WEIGHTS.get(language_of(path), 1.0) * (0.3 if is_test(path) else 1)
+    weight *= {"deleted": 0.5, "added": 0.8}.get(cut.piece.status, 1)
+    return weight * (math.log2(2 + len(text) / 40) + min(len(set(_DELICATE.findall(text))), 4))
+
+
+def changed_definitions(cut: Cut) -> list[str]:
+    """Those whose first line is removed or rewritten come first: their callers are the likeliest to break."""
+    owners = (
+        section.owner.short_name for section in cut.sections if section.owner and section.owner.kind != "test"
+    )
+    return list(dict.fromkeys([*defined_names(cut.changed_text("-")), *filter(is_telling, owners)]))
+
+
+def related_files(cuts: Sequence[Cut]) -> dict[str, set[str]]:
+    """A source and its test, a header and its implementation, a changed definition and its changed users."""
+    stems, definers = defaultdict(set), defaultdict(set)
+    for cut in cuts:
+        stem = posixpath.basename(cut.piece.path).partition(".")[0].lower()
+        stems[_TEST_AFFIX.sub("", stem)].add(cut.piece.path)
+        for name in changed_definitions(cut):
+            definers[name].add(cut.piece.path)
+    pairs = [
+        (one, other)
+        for stem, paths in stems.items()
+        if is_telling(stem) and len(paths) <= MAX_SHARING
+        for one in paths
+        for other in paths
+    ]
+    for cut in cuts:
+        for name in definers.keys() & WORD.findall(cut.changed_text()):
+            if len(definers[name]) <= 2:
+                pairs += [(cut.piece.path, path) for path in definers[name]]
+    related = defaultdict(set)
+    for one, other in pairs:
+        if one != other:
+            related[one].add(other)
+            related[other].add(one)
+    return dict(related)
+
+
+def pack(cuts: Sequence[Cut], related: Mapping[str, set[str]], room: int) -> list[list[Cut]]:
+    """`cuts` come riskiest file first, and so do the bundles. A third of the room is left for context."""
+    limit = min(BUNDLE_TOKENS, room * 2 // 3)
+    bundles: list[list[Cut]] = []
+    for cluster in _clusters(cuts, related, limit):
+        # Only the latest few, or a trifle would slip in among the riskiest files.
+        if home := next((bundle for bundle in bundles[-3:] if _fits([*bundle, *cluster], limit)), None):
+            home += cluster
+        else:
+            bundles.append(cluster)
+    return bundles
+
+
+def _clusters(cuts: Sequence[Cut], related: Mapping[str, set[str]], limit: int) -> Iterator[list[Cut]]:
+    waiting: dict[str, list[Cut]] = defaultdict(list)
+    for cut in cuts:
+        waiting[cut.piece.path].append(cut)
+    order = {path: place for place, path in enumerate(waiting)}
+    for path in order:
+        cluster: list[Cut] = []
+        for cut in waiting.pop(path, ()):
+            if cluster and not _fits([*cluster, cut], limit):
+                yield cluster
+                cluster = []
+            cluster.append(cut)
+        if cluster:
+            for other in sorted(related.get(path, set()) & waiting.keys(), key=order.__getitem__):
+                if _fits([*cluster, *waiting[other]], limit):
+                    cluster += waiting.pop(other)
+            yield cluster
+
+
+def _fits(cuts: Sequence[Cut], limit: int) -> bool:
+    return (
+        sum(cut.piece.tokens for cut in cuts) <= limit and len({c.piece.path for c in cuts}) <= BUNDLE_FILES
+    )

@@ -1,0 +1,155 @@
+"""In a child process: what the model is to read, and the code that it asks for."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from app.domain.model import BYTES_PER_TOKEN, estimate_tokens
+from app.review.cache import Cache
+from app.review.context import ReviewContext, Snapshot, load_context
+from app.review.job import Job
+from app.review.model.bundles import changed_definitions, pack, related_files, risk
+from app.review.model.evidence import ASKED_FOR_LINES, Evidence, Lead, Topic, in_turn
+from app.review.model.listing import Listing
+from app.review.model.names import WORD, defined_names
+from app.review.model.pieces import Cut, cut_file
+from app.review.model.search import Place, Search, nearest_first
+from app.review.model.shapes import Bundle, Guide, Plan, Request, Snippet, digest
+from app.review.skills.library import load_library, nearest_agents_files
+from app.review.skills.skill import Skill
+from app.review.triage import is_test, path_matcher, triage
+
+# Context is kept smaller than the change, since models do worse as it grows.
+CONTEXT_SHARE = 0.4
+CONTEXT_FLOOR = 1800
+GUIDANCE_TOKENS = 3000
+FOLDER_ENTRIES = 25
+
+
+def plan(job: Job, request: Request) -> Plan:
+    context = load_context(job.repository, job.change, Cache(job.cache_dir))
+    ignored = path_matcher(job.ignore_paths)
+    files = triage(context, ignored).written
+    guidance = _guidance(job, [file.path for file in files])
+    by_file = []
+    for file in files:
+        advice = digest([(skill.name, skill.guidance) for skill in guidance[file.path]])
+        by_file.append(list(cut_file(Listing(file, context.cache), request, advice)))
+    by_file.sort(key=lambda cuts: -max(map(risk, cuts)))
+    cuts = [cut for cuts in by_file for cut in cuts]
+    related = related_files(cuts)
+    # What has never been read comes before what is read again, in case the budget ends.
+    unread = sorted(
+        (cut for cut in cuts if cut.piece.key not in request.settled),
+        key=lambda cut: cut.piece.key in request.answered,
+    )
+    groups = pack(list(_affordable(unread, request.max_tokens)), related, request.room)
+    bundles = list(
+        _bundles(context, Evidence(context, Search(context.head, ignored)), groups, guidance, request)
+    )
+    context.cache.save()
+    guides = {path: [skill.name for skill in skills] for path, skills in guidance.items()}
+    return Plan([cut.piece for cut in cuts], bundles, related, guides)
+
+
+def look_up(job: Job, near: str, wishes: Sequence[str], tokens: int) -> list[Snippet]:
+    """Each wish is a name, a path or a text. Only the head's own files can be had."""
+    head = Snapshot(job.repository, job.change.head)
+    search = Search(head, path_matcher(job.ignore_paths))
+    evidence = Evidence(ReviewContext(job.change, head, head, (), Cache(job.cache_dir)), search)
+    names = {wish: wish.removesuffix("()").replace("::", ".").rpartition(".")[2] for wish in wishes}
+    defined = search.definitions(names.values(), [near])
+    lists = []
+    for wish, name in names.items():
+        if wish in head.tree:
+            lists.append([Lead(Place(wish, 1), "begins", wish)] if search.may_show(wish) else [])
+            continue
+        leads = [Lead(place, "defines", name) for place in nearest_first(defined[name], near)[:2]]
+        places = search.text(name if leads and WORD.fullmatch(name) else wish, near)
+        lists.append(leads + [Lead(place, "mentions", wish) for place in places[:4]])
+    leads = list(in_turn(lists))
+    evidence.read(leads)
+    return evidence.snippets(leads, tokens, {}, ASKED_FOR_LINES)
+
+
+def _guidance(job: Job, paths: Sequence[str]) -> dict[str, list[Skill]]:
+    trusted = job.change.target or job.change.base
+    skills = [
+        skill for skill in load_library(job.repository, trusted, job.skills_dir).skills if skill.guidance
+    ]
+    agents = nearest_agents_files(Snapshot(job.repository, trusted), paths)
+    return {
+        path: [skill for skill in skills if skill.applies_to(path)]
+        + ([agents[path]] if path in agents else [])
+        for path in paths
+    }
+
+
+def _affordable(cuts: Sequence[Cut], tokens: int) -> Iterator[Cut]:
+    for cut in cuts:
+        tokens -= cut.piece.tokens
+        if tokens < 0:
+            return
+        yield cut
+
+
+def _bundles(
+    context: ReviewContext,
+    evidence: Evidence,
+    groups: list[list[Cut]],
+    guidance: dict[str, list[Skill]],
+    request: Request,
+) -> Iterator[Bundle]:
+    found = iter(evidence.leads([_topic(cut) for group in groups for cut in group]))
+    leads = [list(in_turn([next(found) for _ in group]))[:80] for group in groups]
+    evidence.read(lead for its_leads in leads for lead in its_leads)
+    for group, its_leads in zip(groups, leads, strict=True):
+        size = sum(cut.piece.tokens for cut in group)
+        guides = _guides(group, guidance, min(GUIDANCE_TOKENS, request.room // 6))
+        room = request.room - size - sum(estimate_tokens(guide.text) for guide in guides)
+        shown: dict[str, list[range]] = defaultdict(list)
+        for cut in group:
+            shown[cut.piece.path] += cut.shown_lines
+        folders = list(_folders(context, group))
+        tokens = min(max(int(size * CONTEXT_SHARE), CONTEXT_FLOOR), room) - sum(f.tokens for f in folders)
+        snippets = evidence.snippets(its_leads, tokens, shown) + folders
+        yield Bundle(tuple(cut.piece for cut in group), tuple(snippets), guides)
+
+
+def _topic(cut: Cut) -> Topic:
+    file = cut.listing.file
+    source = file.new or file.old
+    assert source
+    if is_test(file.path):
+        return Topic(source, cut.changed_text("+"))
+    before = defined_names(cut.changed_text("-"))
+    added = [name for name in defined_names(cut.changed_text("+")) if name not in before] if file.old else []
+    changed = [name for name in changed_definitions(cut) if name not in added] if file.old else []
+    return Topic(
+        source, cut.changed_text("+") + "\n" + cut.changed_text("-") * bool(file.new), changed, added
+    )
+
+
+def _folders(context: ReviewContext, group: Sequence[Cut]) -> Iterator[Snippet]:
+    """What stands beside a new file, so that a missing companion can be seen."""
+    folders = (posixpath.dirname(cut.piece.path) for cut in group if cut.piece.status == "added")
+    for folder in [folder for folder in dict.fromkeys(folders) if folder][:2]:
+        below = (path.removeprefix(f"{folder}/") for path in context.head.paths_under(f"{folder}/"))
+        names = list(dict.fromkeys("".join(path.partition("/")[:2]) for path in below))
+        if 1 < len(names) <= FOLDER_ENTRIES:
+            yield Snippet(f"{folder}/", 0, "holds", " " + " ".join(" ".join(names).split()))
+
+
+def _guides(group: Sequence[Cut], guidance: dict[str, list[Skill]], tokens: int) -> tuple[Guide, ...]:
+    """The room is shared out, the shortest first, so that one long text cannot push the others out."""
+    paths: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for path in dict.fromkeys(cut.piece.path for cut in group):
+        for skill in guidance[path]:
+            paths[skill.name, skill.guidance].append(path)
+    guides, left = [], tokens * BYTES_PER_TOKEN
+    for number, (name, text) in enumerate(sorted(paths, key=lambda skill: len(skill[1]))):
+        kept = text.encode()[: left // (len(paths) - number)]
+        left -= len(kept)
+        shown = text if kept == text.encode() else kept.decode(errors="ignore").rpartition("\n")[0] + "\n…"
+        guides.append(Guide(name, tuple(paths[name, text]), shown))
+    return tuple(guides)

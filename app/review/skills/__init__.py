@@ -1,0 +1,1 @@
+"""Skills: a team's own guidance for the model, and its rules that need no model."""
