@@ -2,52 +2,48 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
 from app.domain.review import Finding
+from app.review.checks.python._tools import Diagnostic
 from app.review.source import Source
+
+Report = TypeVar("Report", Finding, Diagnostic)
 
 
 def introduced(
-    found: Iterable[Finding],
+    found: Iterable[Report],
     sources: Mapping[str, Source],
-    earlier: Iterable[Finding],
+    earlier: Iterable[Report],
     old_sources: Mapping[str, Source],
-) -> list[Finding]:
-    """Each earlier finding cancels one: on the same code if there is one, or else with the same message.
+) -> list[Report]:
+    """Each earlier report cancels the one most like it.
 
     Paths and line numbers play no part, so that a fault which was only moved is not new.
     """
-    new = [(finding, sources[finding.path]) for finding in dict.fromkeys(found)]
-    old = [(finding, old_sources[finding.path]) for finding in dict.fromkeys(earlier)]
-    for key in (_in_place, _code, _message):
-        new, old = _without(new, old, key), _without(old, new, key)
-    return [finding for finding, _ in new]
+    new = {report: _likenesses(report, sources[report.path]) for report in found}
+    old = {report: _likenesses(report, old_sources[report.path]) for report in earlier}
+    for level in range(3):
+        new, old = _unmatched(new, old, level), _unmatched(old, new, level)
+    return list(new)
 
 
-_Located = tuple[Finding, Source]
+def _likenesses(report: Report, source: Source) -> list[object]:
+    """From the closest to the loosest: the same surroundings, the same line, the same message."""
+    message = re.sub(r"\b\d+\b", "", str(report.message))
+    around = "".join(source.lines[max(report.line - 3, 0) : report.line + 2])
+    code = "".join(source.lines[report.line - 1 : report.line]).strip()
+    return [(around, message), (report.rule, code), (report.rule, message)]
 
 
-def _without(
-    these: list[_Located], those: list[_Located], key: Callable[[Finding, Source], object]
-) -> list[_Located]:
-    spare = Counter((finding.rule, key(finding, source)) for finding, source in those)
-    kept = []
-    for finding, source in these:
-        identity = (finding.rule, key(finding, source))
-        spare[identity] -= 1
-        if spare[identity] < 0:
-            kept.append((finding, source))
+def _unmatched(
+    these: dict[Report, list[object]], those: dict[Report, list[object]], level: int
+) -> dict[Report, list[object]]:
+    spare = Counter(likenesses[level] for likenesses in those.values())
+    kept = {}
+    for report, likenesses in these.items():
+        spare[likenesses[level]] -= 1
+        if spare[likenesses[level]] < 0:
+            kept[report] = likenesses
     return kept
-
-
-def _in_place(finding: Finding, source: Source) -> object:
-    return *source.lines[max(finding.line - 3, 0) : finding.line + 2], _message(finding, source)
-
-
-def _code(finding: Finding, source: Source) -> str:
-    return "".join(source.lines[finding.line - 1 : finding.line]).strip()
-
-
-def _message(finding: Finding, _source: Source) -> str:
-    return re.sub(r"\b\d+\b", "", finding.message.en)

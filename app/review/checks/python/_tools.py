@@ -17,15 +17,32 @@ NEWEST_MINOR = 15
 _SCRIPT_METADATA = re.compile(r"^# /// script", re.MULTILINE)
 
 
+# A class whose base is unknown may have any attribute, and most model code derives from this one.
+_ANYTHING = "from typing import Any\ndef __getattr__(name: str) -> Any: ...\n"
+_MODULE_MEMBERS = (
+    "add_module apply bfloat16 buffers children compile cpu cuda double eval extra_repr float forward get_buffer "
+    "get_parameter get_submodule half load_state_dict modules named_buffers named_children named_modules "
+    "named_parameters npu parameters register_buffer register_forward_hook register_forward_pre_hook "
+    "register_full_backward_hook register_module register_parameter requires_grad_ state_dict to to_empty train "
+    "training type zero_grad _apply _buffers _load_from_state_dict _modules _parameters __call__ __init__"
+)
+_TORCH_STUBS = (
+    Source("torch/__init__.pyi", "", f"{_ANYTHING}from . import nn as nn"),
+    Source(
+        "torch/nn/__init__.pyi",
+        "",
+        f"{_ANYTHING}class Module:\n" + "".join(f"    {name}: Any\n" for name in _MODULE_MEMBERS.split()),
+    ),
+)
+
+
 @dataclass(frozen=True)
 class Diagnostic:
-    code: str
+    rule: str
     path: str
     line: int
     # Counts characters from 0.
     column: int
-    end_line: int
-    end_column: int
     message: str
 
 
@@ -74,9 +91,39 @@ def run_ruff(sources: Sequence[Source], codes: Iterable[str], minor: int = NEWES
             Path(item["filename"]).relative_to(folder).as_posix(),
             item["location"]["row"],
             item["location"]["column"] - 1,
-            item["end_location"]["row"],
-            item["end_location"]["column"] - 1,
             item["message"],
         )
         for item in json.loads(output)
+    ]
+
+
+def run_ty(
+    sources: Iterable[Source], paths: Sequence[str], roots: Sequence[str], minor: int
+) -> list[Diagnostic]:
+    """Checks `paths`, which import from `sources` through `roots`. No installed package is visible."""
+    from ty import find_ty_bin
+
+    with scratch_folder() as folder:
+        project = folder / "project"
+        write_sources(project, sources)
+        write_sources(folder / "stubs", _TORCH_STUBS)
+        # Left to itself, ty would find the environment that it is installed in.
+        (folder / f"empty/lib/python3.{minor}/site-packages").mkdir(parents=True)
+        (folder / "empty/pyvenv.cfg").write_text(f"home = {folder}\nversion = 3.{minor}\n")
+        present = [str(project / root) for root in roots if (project / root).is_dir()] + [
+            str(folder / "stubs")
+        ]
+        (folder / "ty.toml").write_text(f"[environment]\nroot = {json.dumps(present, ensure_ascii=False)}\n")
+        options = "--config-file=../ty.toml --python=../empty --python-platform=all --no-respect-ignore-files"
+        command = [find_ty_bin(), "check", *options.split(), f"--python-version=3.{minor}", "--exit-zero"]
+        output = run_tool([*command, "--output-format=gitlab", *(f"./{path}" for path in paths)], project)
+    return [
+        Diagnostic(
+            item["check_name"],
+            item["location"]["path"],
+            item["location"]["positions"]["begin"]["line"],
+            item["location"]["positions"]["begin"]["column"] - 1,
+            item["description"].removeprefix(f"{item['check_name']}: "),
+        )
+        for item in json.loads(output or b"[]")
     ]

@@ -1,0 +1,111 @@
+"""What a repository's layout and metadata say about its Python code."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from app.review.context import Snapshot
+from app.review.source import Source
+
+OLDEST_MINOR = 7
+# A README's tables also list what past releases ran on, so they cannot vouch for anything older.
+OLDEST_MINOR_FROM_README = 9
+MAX_CLOSURE_FILES = 3000
+PYTHON_FILES = ("*.py", "*.pyi")
+
+_REQUIRES = re.compile(
+    r"""(?:requires-python|python_requires|^python)\s*=\s*["']?\s*(?:>=|~=|\^)\s*3\.(\d+)""", re.M
+)
+_CLASSIFIER = re.compile(r"Programming Language :: Python :: 3\.(\d+)")
+_MENTION = re.compile(r"python\s?(?:>=?\s?)?3\.(\d+)", re.IGNORECASE)
+_IMPORT = re.compile(r"\n[ \t]*(?:from +([\w.]+) +import *(\([^)]*\)|(?:.*\\\n)*.*)|import +(.*))")
+_DOTTED = re.compile(r"[\w.]+")
+
+
+@dataclass(frozen=True)
+class OldestPython:
+    minor: int
+    # The file that says so.
+    path: str
+
+
+def oldest_python(snapshot: Snapshot, path: str) -> OldestPython | None:
+    """From the nearest packaging file, read as text, or else from the README."""
+    names = ("pyproject.toml", "setup.cfg", "setup.py")
+    packaging = snapshot.read(
+        posixpath.join(folder, name) for folder in folders_above(path) for name in names
+    )
+    for pattern in (_REQUIRES, _CLASSIFIER):
+        for source in packaging.values():
+            if minors := pattern.findall(source.text):
+                return OldestPython(max(min(map(int, minors)), OLDEST_MINOR), source.path)
+    for source in snapshot.read(["README.md", "README.rst"]).values():
+        if minors := _MENTION.findall(source.text):
+            return OldestPython(max(min(map(int, minors)), OLDEST_MINOR_FROM_README), source.path)
+    return None
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """Nearest first, ending with the root, which is the empty string."""
+    while path:
+        path = posixpath.dirname(path).strip("/")
+        yield path
+
+
+def import_roots(snapshot: Snapshot, paths: Iterable[str]) -> list[str]:
+    """The folders that absolute imports start from: the usual ones, then those above the files' packages."""
+
+    def is_package(folder: str) -> bool:
+        return f"{folder}/__init__.py" in snapshot.tree
+
+    roots = [root for root in ("", "src", "python") if not is_package(root)]
+    for path in paths:
+        if packages := [folder for folder in folders_above(path) if is_package(folder)]:
+            roots.append(posixpath.dirname(packages[-1]))
+    return list(dict.fromkeys(roots))
+
+
+def module_files(snapshot: Snapshot, stem: str) -> list[str]:
+    candidates = (f"{stem}.py", f"{stem}.pyi", f"{stem}/__init__.py", f"{stem}/__init__.pyi")
+    return [path for path in candidates if path in snapshot.tree]
+
+
+def module_stems(module: str, importer: str, roots: Iterable[str]) -> list[str]:
+    """Where an import such as `..a.b` may be found, as paths without a suffix."""
+    name = module.lstrip(".")
+    above = list(folders_above(importer))
+    level = len(module) - len(name)
+    starts = above[level - 1 : level] if level else dict.fromkeys([*roots, *above])
+    return [posixpath.join(start, *name.split(".")).rstrip("/") for start in starts]
+
+
+def import_closure(snapshot: Snapshot, paths: Iterable[str], roots: list[str]) -> dict[str, Source]:
+    """The files, and all that they import from the repository."""
+    closure: dict[str, Source] = {}
+    seen_stems: set[str] = set()
+    pending = set(paths)
+    while pending and len(closure) < MAX_CLOSURE_FILES:
+        sources = snapshot.read(sorted(pending))
+        closure |= sources
+        stems = {folder for path in sources for folder in folders_above(path)}
+        imports = {
+            (module, posixpath.join(posixpath.dirname(path), "_"))
+            for path, source in sources.items()
+            for module in _imported(source.text)
+        }
+        for module, importer in imports:
+            stems.update(module_stems(module, importer, roots))
+        pending = {
+            path for stem in stems - seen_stems for path in module_files(snapshot, stem)
+        } - closure.keys()
+        seen_stems |= stems
+    return closure
+
+
+def _imported(text: str) -> Iterator[str]:
+    """By pattern, which is many times faster than parsing. A name too many costs nothing."""
+    for package, names, modules in _IMPORT.findall(f"\n{text}"):
+        yield from _DOTTED.findall(package or modules)
+        prefix = package if package.endswith(".") else f"{package}."
+        yield from (prefix + name for name in _DOTTED.findall(names))

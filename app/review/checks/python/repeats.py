@@ -1,0 +1,154 @@
+"""The same code twice where two different things were meant."""
+
+import ast
+import re
+from collections.abc import Iterator
+from itertools import combinations
+
+from app.domain.review import Finding, Priority
+from app.domain.text import Phrase
+from app.review.check import Rule
+from app.review.checks.python._code import Code, code_check
+from app.review.syntax.python import last_name
+from app.review.syntax.python_tree import (
+    is_none,
+    text,
+)
+
+OPERAND = Rule(
+    "python.repeated-operand",
+    Priority.P2,
+    0.8,
+    Phrase("`{operand}` appears twice in `{whole}`.", "`{operand}` 在 `{whole}` 中出现了两次。"),
+    Phrase("One of the two was probably meant to be something else.", "其中一处很可能本应是别的内容。"),
+)
+BRANCHES = Rule(
+    "python.identical-branches",
+    Priority.P2,
+    0.7,
+    Phrase(
+        "Both branches of `{test}` do the same, so the test decides nothing.",
+        "`{test}` 的两个分支完全相同，该判断不起作用。",
+    ),
+    Phrase("Finish editing one branch, or remove the test.", "请改完其中一个分支，或去掉该判断。"),
+)
+TARGET = Rule(
+    "python.assigned-twice",
+    Priority.P2,
+    0.7,
+    Phrase(
+        "`{target}` was assigned on line {line} and is replaced here before anything reads it.",
+        "`{target}` 刚在第 {line} 行赋值，尚未被读取就在此处被覆盖。",
+    ),
+    Phrase(
+        "Check whether one of the two should assign something else.", "请确认其中一处是否应赋给别的目标。"
+    ),
+)
+ITEM = Rule(
+    "python.repeated-item",
+    Priority.P2,
+    0.65,
+    Phrase(
+        "`{item}` is already in this collection, from line {line}.", "`{item}` 已在第 {line} 行加入该集合。"
+    ),
+    Phrase("Check whether another value was meant.", "请确认此处是否本应是另一个值。"),
+)
+_POINTLESS_ON_ITSELF = (ast.Sub, ast.Div, ast.FloorDiv, ast.Mod, ast.BitAnd, ast.BitOr, ast.BitXor)
+_COMPARING = {"min", "max", "minimum", "maximum", "allclose", "equal", "isclose"}
+
+
+@code_check("python.repeats")
+def repeats(code: Code) -> Iterator[Finding]:
+    yield from _operands(code)
+    for branch in code.each(ast.If):
+        outer = code.module.parents[branch]
+        if len(branch.body) == len(branch.orelse) and not (
+            isinstance(outer, ast.If) and outer.orelse == [branch]
+        ):
+            if all(text(one) == text(other) for one, other in zip(branch.body, branch.orelse, strict=True)):
+                yield code.report(BRANCHES, branch, test=branch.test)
+    for choice in code.each(ast.IfExp):
+        if text(choice.body) == text(choice.orelse):
+            yield code.report(BRANCHES, choice, test=choice.test)
+    if not code.is_test:
+        for block in code.blocks:
+            yield from _assigned_twice(code, block)
+        yield from _items(code)
+
+
+def _operands(code: Code) -> Iterator[Finding]:
+    groups: list[tuple[ast.expr, list[ast.expr]]] = [(node, node.values) for node in code.each(ast.BoolOp)]
+    if not code.is_test:
+        # `x != x` is a test for NaN.
+        comparisons = (
+            node
+            for node in code.each(ast.Compare)
+            if not isinstance(node.ops[0], ast.NotEq | ast.Eq) or not isinstance(node.left, ast.Name)
+        )
+        groups += [(node, [node.left, node.comparators[0]]) for node in comparisons]
+        groups += [
+            (node, [node.left, node.right])
+            for node in code.each(ast.BinOp)
+            if isinstance(node.op, _POINTLESS_ON_ITSELF)
+        ]
+        groups += [(node, node.args) for node in code.each(ast.Call) if last_name(node) in _COMPARING]
+    for whole, operands in groups:
+        for one, other in combinations(operands[:20], 2):
+            if type(one) is type(other) and not isinstance(one, ast.Constant) and text(one) == text(other):
+                if not re.search(r"\b(next|pop|read\w*|rand\w*|time)\(", text(one)):
+                    yield code.report(OPERAND, other, operand=other, whole=whole)
+
+
+def _assigned_twice(code: Code, block: list[ast.stmt]) -> Iterator[Finding]:
+    """Attributes and keys, within one run of plain assignments."""
+    module = code.module
+    unread: dict[str, ast.Assign] = {}
+    for statement in block:
+        if not isinstance(statement, ast.Assign) or not isinstance(
+            target := statement.targets[0], ast.Attribute | ast.Subscript
+        ):
+            unread.clear()
+            continue
+        key = text(target)
+        earlier = unread.get(key)
+        if (
+            earlier
+            and not isinstance(earlier.value, ast.Constant)
+            and not is_none(statement.value)
+            and text(earlier.value) != text(statement.value)
+        ):
+            between = [
+                other.value
+                for other in block[block.index(earlier) + 1 : block.index(statement) + 1]
+                if isinstance(other, ast.Assign)
+            ]
+            calls = module.find(ast.Call, *between)
+            owner = text(target.value)
+            reads = (text(node) for node in module.walk(*between) if isinstance(node, ast.expr))
+            if key not in reads and not any(owner in text(call) for call in calls):
+                yield code.report(TARGET, statement, target=target, line=earlier.lineno)
+        unread[key] = statement
+
+
+def _items(code: Code) -> Iterator[Finding]:
+    for test in code.each(ast.Compare):
+        match test:
+            case ast.Compare(_, [ast.In() | ast.NotIn()], [ast.List(items) | ast.Tuple(items)]):
+                first: dict[str, ast.expr] = {}
+                for item in items:
+                    if (earlier := first.setdefault(text(item), item)) is not item:
+                        yield code.report(ITEM, item, item=item, line=earlier.lineno)
+    for call in code.each(ast.Call):
+        match call:
+            case ast.Call(
+                ast.Attribute(owner, "append" | "add"), [ast.Attribute() | ast.Constant(str()) as item]
+            ):
+                value = code.value_of(owner)
+                if (
+                    isinstance(value, ast.List | ast.Set)
+                    and len(text(item)) > 4
+                    and not code.module.enclosing(call, ast.For)
+                ):
+                    for earlier in value.elts:
+                        if text(earlier) == text(item):
+                            yield code.report(ITEM, item, item=item, line=earlier.lineno)

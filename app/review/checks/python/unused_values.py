@@ -1,0 +1,132 @@
+"""A value that is computed, stored in a local variable, and never read."""
+
+import ast
+from collections.abc import Iterator
+
+from app.domain.review import Finding, Priority
+from app.domain.text import Phrase
+from app.review.check import Rule
+from app.review.checks.python._code import Code, code_check
+from app.review.checks.python._known import PURE_FUNCTIONS, PURE_METHODS
+from app.review.syntax.python import dotted, last_name
+from app.review.syntax.python_flow import Flow, leaves
+from app.review.syntax.python_tree import (
+    Module,
+    is_none,
+)
+
+LOST = Rule(
+    "python.lost-update",
+    Priority.P2,
+    0.75,
+    Phrase(
+        "`{name}` is updated here, but no path reads the new value, so this step has no effect.",
+        "此处更新了 `{name}`，但之后没有任何路径读取新值，这一步不起作用。",
+    ),
+    Phrase(
+        "Check whether the result belongs in another variable, or later code should use this one.",
+        "请确认结果是否应赋给其他变量，或后续代码是否应使用该变量。",
+    ),
+)
+OVERWRITTEN = Rule(
+    "python.overwritten-value",
+    Priority.P2,
+    0.7,
+    Phrase(
+        "The value that this branch gives `{name}` is never read: line {line} always replaces it.",
+        "该分支赋给 `{name}` 的值从未被读取：第 {line} 行总会将其覆盖。",
+    ),
+    Phrase(
+        "Move the later assignment into an `else`, or before the branch.",
+        "请将后一处赋值移入 `else`，或移到分支之前。",
+    ),
+)
+BYPASSED = Rule(
+    "python.unused-result",
+    Priority.P2,
+    0.65,
+    Phrase(
+        "`{name}` is derived from `{source}` and never read, while line {line} goes on using `{source}`.",
+        "`{name}` 由 `{source}` 计算得到却从未被读取，而第 {line} 行仍在使用 `{source}`。",
+    ),
+    Phrase("Use `{name}` there, or remove the assignment.", "请在该处改用 `{name}`，或删除这条赋值。"),
+)
+
+
+@code_check("python.unused-values")
+def unused_values(code: Code) -> Iterator[Finding]:
+    if code.is_test:
+        return
+    for function in code.functions:
+        if code.module.names(function) & {"locals", "vars", "eval", "exec"}:
+            continue
+        flow = code.flow(function)
+        for name, target in flow.bindings:
+            if not isinstance(target, ast.Name) or name.startswith("_") or name in flow.shared:
+                continue
+            statement = code.module.parents[target]
+            if target in flow.readers or not isinstance(statement, ast.Assign) or len(statement.targets) > 1:
+                continue
+            if not is_none(statement.value) and not code.module.in_try(statement):
+                yield from _explain(code, flow, statement, target)
+
+
+def _explain(code: Code, flow: Flow, statement: ast.Assign, target: ast.Name) -> Iterator[Finding]:
+    """Most unread values are harmless leftovers. These three shapes say that the value was wanted."""
+    module, name = code.module, target.id
+    if later := _replaced_after_branch(module, statement, name):
+        yield code.report(OVERWRITTEN, statement, name=name, line=later.lineno)
+    elif name in module.names(statement.value):
+        if not _may_act(module, statement.value):
+            yield code.report(LOST, statement, name=name)
+    elif not any(read.id == name for read in flow.reaching):
+        for source in module.find(ast.Name, statement.value):
+            if flow.reaching.get(source) and _is_variant(name, source.id):
+                for read, origins in flow.reaching.items():
+                    if read.lineno > (statement.end_lineno or 0) and origins == flow.reaching[source]:
+                        yield code.report(BYPASSED, statement, name=name, source=source.id, line=read.lineno)
+                        return
+
+
+def _replaced_after_branch(module: Module, statement: ast.Assign, name: str) -> ast.stmt | None:
+    branch = module.parents[statement]
+    while isinstance(outer := module.parents[branch], ast.If) and outer.orelse == [branch]:
+        branch = outer
+    if isinstance(branch, ast.If) and not leaves(module.block(statement)[-1]):
+        for later in module.following(branch)[:3]:
+            if isinstance(later, ast.Assign) and dotted(later.targets[0]) == name:
+                return later
+    return None
+
+
+def _may_act(module: Module, value: ast.expr) -> bool:
+    """`x = update(x)` may be there for what the call does, which `x = x.reshape(...)` is not."""
+    calls = (node for node in module.walk(value) if isinstance(node, ast.Call | ast.Await | ast.Yield))
+    return any(
+        not isinstance(call, ast.Call) or last_name(call) not in PURE_METHODS | PURE_FUNCTIONS
+        for call in calls
+    )
+
+
+def _is_variant(name: str, source: str) -> bool:
+    """Such as `new_path` or `path_clean`, of `path`."""
+    extra = set(name.split("_")) - set(source.split("_"))
+    return (
+        source in name and bool(extra) and all(word in _QUALIFIERS or word.endswith("ed") for word in extra)
+    )
+
+
+_QUALIFIERS = {
+    "new",
+    "real",
+    "final",
+    "actual",
+    "clean",
+    "safe",
+    "valid",
+    "flat",
+    "full",
+    "abs",
+    "tmp",
+    "copy",
+}
