@@ -71,7 +71,9 @@ class Reviewer:
             job = replace(job, ignore_paths=policy.ignore_paths, ignore_rules=policy.ignore_rules)
         with self._pool.borrow() as pool:
             fast, slow = _start(pool, job, "fast"), _start(pool, job, "slow")
-            run = model.begin(job, partial(self._in_child, pool)) if model else None
+            run = (
+                model.begin(job, partial(self._in_child, pool), lambda: self._pool.closed) if model else None
+            )
             try:
                 outcome = self._finish(pool, job, "fast", fast)
                 if run:

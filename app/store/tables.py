@@ -1,6 +1,17 @@
 """Every table. A `pull` column holds `PullRef.key`, and a `repository` column `RepositoryRef.key`."""
 
-from sqlalchemy import Boolean, Column, Index, Integer, LargeBinary, MetaData, Table, Text, UniqueConstraint
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Float,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
 
 from app.domain.ci import Job, Run
 from app.domain.event import Event
@@ -254,4 +265,27 @@ calls = Table(
     Column("at", Moment, nullable=False),
     Column("urgency", Integer, nullable=False),
     Index("ix_calls_budget", "budget", "at"),
+)
+
+# A row is there before its call is made, with the most that the call can cost as its prompt_tokens.
+model_calls = Table(
+    "model_calls",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("pull", Text, nullable=False, index=True),
+    Column("repository", Text, nullable=False),
+    Column("purpose", Text, nullable=False),
+    Column("at", Moment, nullable=False, index=True),
+    Column("prompt_tokens", Integer, nullable=False),
+    Column("answer_tokens", Integer, nullable=False, default=0),
+    Column("seconds", Float, nullable=False, default=0),
+)
+
+model_answers = Table(
+    "model_answers",
+    metadata,
+    Column("pull", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("answer", Words, nullable=False),
+    Column("at", Moment, nullable=False, index=True),
 )

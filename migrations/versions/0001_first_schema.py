@@ -118,6 +118,29 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("pull", "login"),
     )
     op.create_table(
+        "model_answers",
+        sa.Column("pull", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("answer", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("pull", "key"),
+    )
+    op.create_index(op.f("ix_model_answers_at"), "model_answers", ["at"], unique=False)
+    op.create_table(
+        "model_calls",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("pull", sa.Text(), nullable=False),
+        sa.Column("repository", sa.Text(), nullable=False),
+        sa.Column("purpose", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("prompt_tokens", sa.Integer(), nullable=False),
+        sa.Column("answer_tokens", sa.Integer(), nullable=False),
+        sa.Column("seconds", sa.Float(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_model_calls_at"), "model_calls", ["at"], unique=False)
+    op.create_index(op.f("ix_model_calls_pull"), "model_calls", ["pull"], unique=False)
+    op.create_table(
         "pauses",
         sa.Column("repository", sa.Text(), nullable=False),
         sa.Column("branch", sa.Text(), nullable=False),

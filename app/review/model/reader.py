@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from app.config.model_settings import ModelSettings
+from app.domain.errors import MenshenError, Unavailable
 from app.domain.model import Account, Model, Superseded, estimate_tokens
 from app.domain.review import Finding, ModelUse, Review, Summary
 from app.domain.text import Language
@@ -48,14 +49,15 @@ class ModelReader:
     # False once there is a newer head. Asked often, and from several threads.
     wanted: Callable[[], bool] = lambda: True
 
-    def begin(self, job: Job, in_child: InChild) -> "ModelRun":
-        return ModelRun(self, job, in_child)
+    def begin(self, job: Job, in_child: InChild, closed: Callable[[], bool]) -> "ModelRun":
+        return ModelRun(self, job, in_child, closed)
 
 
 class ModelRun:
     """Plans while the checks run, and calls the model once it has their findings."""
 
-    def __init__(self, reader: ModelReader, job: Job, in_child: InChild) -> None:
+    def __init__(self, reader: ModelReader, job: Job, in_child: InChild, closed: Callable[[], bool]) -> None:
+        self._closed = closed
         self._reader = reader
         self._settings = settings = reader.settings
         self._in_child = in_child
@@ -78,9 +80,13 @@ class ModelRun:
             on_early(awaiting(review))
         try:
             outcome = self._outcome.result()
+        except Unavailable:  # our own database, since the model's failures are not raised
+            raise
         except Exception:
             log.exception("the model's review failed")
             outcome = failed(review)
+        if self._closed():
+            raise MenshenError("the reviewer was closed during a review")
         if not self._reader.wanted():
             raise Superseded("the pull request has moved on")
         return joined(
@@ -96,7 +102,7 @@ class ModelRun:
         return self._in_child(_call, module, function, self._job, *arguments)
 
     def _is_wanted(self) -> bool:
-        return not self._abandoned and self._reader.wanted()
+        return not (self._abandoned or self._closed()) and self._reader.wanted()
 
     def _run(self) -> ModelOutcome:
         reader, settings = self._reader, self._settings
