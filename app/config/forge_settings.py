@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, FilePath, SecretStr, field_validator, model_validator
 
-from app.config.values import Login, Section, WebAddress
+from app.config.values import Duration, Login, Section, WebAddress
 
 # Calls a minute and an hour. GitHub allows 900 points a minute, and a write costs five.
 _DEFAULT_LIMITS = {"gitcode": (50, 4000), "github": (180, 5000)}
@@ -36,9 +36,10 @@ class ForgeSettings(Section):
     # A GitHub App, in place of a token.
     app_id: str | None = None
     private_key_file: FilePath | None = None
-    # The least that leaves the sweep's quarter a whole call.
-    calls_per_minute: int | None = Field(None, ge=4)
-    calls_per_hour: int | None = Field(None, ge=4)
+    calls_per_minute: int | None = Field(None, ge=10)
+    calls_per_hour: int | None = Field(None, ge=10)
+    # How long the API may trail the webhooks. By default 6s on GitCode, and no time elsewhere.
+    api_lag: Duration | None = None
     webhook_secret: SecretStr | None = None
     # Still accepted while the forge's webhooks move to the new secret.
     previous_webhook_secret: SecretStr | None = None

@@ -15,8 +15,11 @@ LONGEST_WAIT_SECONDS = 65
 
 
 class Budget(Protocol):
-    def take(self, urgency: Urgency, *, starting: bool) -> float:
-        """Takes one call and returns 0, or returns the seconds until there may be room for it."""
+    def take(self, urgency: Urgency, made: int) -> float:
+        """Takes one call and returns 0, or returns the seconds until there may be room for it.
+
+        `made` is how many the job has made so far.
+        """
 
     def give_back(self, urgency: Urgency) -> None:
         """The forge did not count the last call."""
@@ -28,7 +31,7 @@ class Budget(Protocol):
 @dataclass
 class _Spender:
     urgency: Urgency
-    begun: bool = False
+    made: int = 0
 
 
 _current: ContextVar[_Spender | None] = ContextVar("spender", default=None)
@@ -51,11 +54,11 @@ def spend(budget: Budget) -> None:
     So only one that has not begun is postponed, and one that has begun waits for room.
     """
     spender = _spender()
-    while seconds := budget.take(spender.urgency, starting=not spender.begun):
-        if not spender.begun or seconds > LONGEST_WAIT_SECONDS:
+    while seconds := budget.take(spender.urgency, spender.made):
+        if not spender.made or seconds > LONGEST_WAIT_SECONDS:
             raise Postponed("waiting for the forge's rate limit", seconds)
         time.sleep(seconds)
-    spender.begun = True
+    spender.made += 1
 
 
 def refund(budget: Budget) -> None:

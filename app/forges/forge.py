@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
@@ -62,6 +62,8 @@ class Forge(ABC):
     def __init__(self, name: str, settings: ForgeSettings) -> None:
         self.name = name
         self.settings = settings
+        if settings.api_lag is not None:
+            self.capabilities = replace(self.capabilities, lag_seconds=settings.api_lag.total_seconds())
 
     @property
     def clock_offset(self) -> timedelta:

@@ -14,11 +14,13 @@ from app.store.database import Database
 from app.store.tables import budgets, calls
 from app.store.upsert import insert_new
 
-# A call is made only while less than this part of a limit is used, by anyone. The rest is reserved.
-CEILINGS = {Urgency.COMMAND: 1.0, Urgency.REVIEW: 0.7, Urgency.SWEEP: 0.5}
-SWEEP_SHARE = 0.25
-# A job begins only with room for this part of a limit, up to so many calls. Jobs under way finish first.
-START_PART, START_CALLS = 0.1, 10
+# A job begins only while less than this part of a limit is used, by anyone.
+TO_BEGIN = {Urgency.COMMAND: 0.9, Urgency.REVIEW: 0.6, Urgency.SWEEP: 0.4}
+# It then has more room for a few calls, so that it seldom waits while it holds a pull request.
+TO_FINISH = {Urgency.COMMAND: 1.0, Urgency.REVIEW: 0.8, Urgency.SWEEP: 0.7}
+FEW_CALLS = 6
+# The sweep's own part, which with those few calls comes to a quarter; and how much of it goes on lists.
+SWEEP_SHARE, LISTS_SHARE = 0.2, 0.12
 # A call reaches the forge a little after it is logged.
 TRANSIT = timedelta(seconds=1)
 
@@ -49,11 +51,11 @@ class SharedBudget:
     limits: Mapping[int, int]
     clock: Callable[[], datetime] = _now
 
-    def take(self, urgency: Urgency, *, starting: bool) -> float:
+    def take(self, urgency: Urgency, made: int) -> float:
         with (self.database.write if self.limits else self.database.read)() as connection:
             paused_until = self._lock(connection) if self.limits else self._paused_until(connection)
             now = self.clock()
-            free_at = max([now, paused_until or now, *self._room_at(connection, urgency, starting)])
+            free_at = max([now, paused_until or now, *self._room_at(connection, urgency, made)])
             if free_at == now and self.limits:
                 connection.execute(insert(calls).values(budget=self.key, at=now, urgency=urgency))
                 expired = now - timedelta(seconds=max(self.limits)) - TRANSIT
@@ -84,9 +86,9 @@ class SharedBudget:
         return Usage(tuple(windows), until if until and until > now else None)
 
     @property
-    def seconds_per_sweep_call(self) -> float:
-        """The pace that keeps the sweep within its share."""
-        return max((seconds / _part(limit, SWEEP_SHARE) for seconds, limit in self.limits.items()), default=0)
+    def seconds_per_list(self) -> float:
+        """The pace at which the sweep's lists leave it room to look at what they find."""
+        return max((seconds / (limit * LISTS_SHARE) for seconds, limit in self.limits.items()), default=0)
 
     @property
     def _ours(self) -> ColumnElement[bool]:
@@ -105,13 +107,13 @@ class SharedBudget:
         until: datetime | None = connection.scalar(row)
         return until
 
-    def _room_at(self, connection: Connection, urgency: Urgency, starting: bool) -> Iterator[datetime]:
+    def _room_at(self, connection: Connection, urgency: Urgency, made: int) -> Iterator[datetime]:
         """For each bound, when the call that fills it will have left its window."""
+        finishing = made > 0 and (made < FEW_CALLS or urgency is Urgency.COMMAND)
         times = select(calls.c.at).where(self._ours).order_by(calls.c.at.desc()).limit(1)
         for seconds, limit in self.limits.items():
-            spare = min(int(limit * START_PART), START_CALLS) if starting else 0
-            bounds = [(times, _part(limit, CEILINGS[urgency]) - spare)]
-            if urgency is Urgency.SWEEP:
+            bounds = [(times, _part(limit, (TO_FINISH if finishing else TO_BEGIN)[urgency]))]
+            if urgency is Urgency.SWEEP and not finishing:
                 bounds.append((times.where(calls.c.urgency == urgency), _part(limit, SWEEP_SHARE)))
             for counted, allowed in bounds:
                 if filled_at := connection.scalar(counted.offset(allowed - 1)):
@@ -119,4 +121,4 @@ class SharedBudget:
 
 
 def _part(limit: int, share: float) -> int:
-    return int(limit * share)
+    return max(1, int(limit * share))

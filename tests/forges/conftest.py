@@ -1,19 +1,13 @@
 import pytest
 
-from app.demo import gitea_actors, servers
+from app.demo import gitea_actors
 from tests import standins
 from tests.forges.scene import Scene
 
 
-@pytest.fixture(scope="session")
-def gitea_server(tmp_path_factory):
-    with servers.gitea(tmp_path_factory.mktemp("gitea")) as server:
-        yield server
-
-
 @pytest.fixture
-def gitea(gitea_server):
-    return Scene("gitea", gitea_server, gitea_actors.Admin(gitea_server)).open_pull()
+def real_gitea(gitea):
+    return Scene("gitea", gitea, gitea_actors.Admin(gitea)).open_pull()
 
 
 @pytest.fixture
@@ -39,7 +33,7 @@ def github_description():
     return octokit.FOLDER and octokit.Description()
 
 
-@pytest.fixture(params=["gitea", "gitcode", "github"])
+@pytest.fixture(params=["real_gitea", "gitcode", "github"])
 def scene(request):
     return request.getfixturevalue(request.param)
 

@@ -3,23 +3,14 @@
 import json
 import secrets
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from app.config.forge_settings import ForgeSettings
 from app.domain.pull import PullRef, RepositoryRef
 from app.forges.kinds import connect, webhooks_of
+from tests.community import SECRET, eventually
 
-SECRET = "a webhook's secret"
 LINES = "".join(f"x{n} = {n}\n" for n in range(1, 41))
-
-
-def eventually(look, seconds=20):
-    deadline = time.monotonic() + seconds
-    while not (found := look()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return found
 
 
 class Scene:

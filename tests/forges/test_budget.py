@@ -7,7 +7,6 @@ import pytest
 from pydantic import ValidationError
 
 from app.config.forge_settings import ForgeSettings
-from app.demo import servers
 from app.domain.errors import Postponed
 from app.domain.jobs import Urgency
 from app.forges.budget import calls_at, spend
@@ -48,36 +47,44 @@ def budget(database, clock):
     return SharedBudget(database, "token", GITCODE, clock)
 
 
-def drain(budget, urgency):
+def drain(budget, urgency, made=1):
     taken = 0
-    while not budget.take(urgency, starting=False):
+    while not budget.take(urgency, made):
         taken += 1
     return taken
 
 
-def test_the_sweep_gets_a_quarter_and_commands_have_a_share_that_nothing_else_can_use(budget):
-    assert [drain(budget, urgency) for urgency in (Urgency.SWEEP, Urgency.REVIEW, Urgency.COMMAND)] == [
-        12,
-        23,
-        15,
-    ]
+def test_each_urgency_can_begin_where_those_below_it_no_longer_can(budget):
+    assert [drain(budget, urgency, 0) for urgency in Urgency] == [10, 20, 15]
     minute, hour = budget.usage().windows
     assert (minute.limit, hour.limit) == (50, 4000)
-    assert minute.used == hour.used == {Urgency.SWEEP: 12, Urgency.REVIEW: 23, Urgency.COMMAND: 15}
+    assert minute.used == hour.used == {Urgency.SWEEP: 10, Urgency.REVIEW: 20, Urgency.COMMAND: 15}
+
+
+def test_commands_have_a_share_that_nothing_else_can_use(budget):
+    assert [drain(budget, urgency) for urgency in Urgency] == [35, 5, 10]
 
 
 def test_the_sweep_gives_way_first_and_then_reviews(budget):
-    for _ in range(25):
-        budget.take(Urgency.COMMAND, starting=False)
-    assert [drain(budget, urgency) for urgency in (Urgency.SWEEP, Urgency.REVIEW)] == [0, 10]
+    for _ in range(20):
+        budget.take(Urgency.COMMAND, 1)
+    assert [drain(budget, urgency, 0) for urgency in (Urgency.SWEEP, Urgency.REVIEW)] == [0, 10]
+
+
+def test_a_long_sweep_stays_within_a_quarter(budget, clock):
+    began = clock.now
+    with calls_at(Urgency.SWEEP):
+        for _ in range(100):
+            spend(budget)
+    assert 100 / (clock.now - began).total_seconds() * 60 < 50 / 4
 
 
 def test_the_wait_ends_when_there_is_room_in_both_windows(database, clock):
     budget = SharedBudget(database, "token", {60: 10, 3600: 15}, clock)
     assert drain(budget, Urgency.COMMAND) == 10
-    clock.sleep(budget.take(Urgency.COMMAND, starting=False))
+    clock.sleep(budget.take(Urgency.COMMAND, 1))
     assert drain(budget, Urgency.COMMAND) == 5
-    assert budget.take(Urgency.COMMAND, starting=False) == 3540
+    assert budget.take(Urgency.COMMAND, 1) == 3540
     assert drain(SharedBudget(database, "another token", {60: 10}, clock), Urgency.COMMAND) == 10
 
 
@@ -95,7 +102,7 @@ def test_a_job_that_needs_more_than_a_minutes_calls_is_not_started_again(budget,
 
 def test_a_job_does_not_begin_with_the_last_few_calls(budget):
     for _ in range(45):
-        budget.take(Urgency.COMMAND, starting=False)
+        budget.take(Urgency.COMMAND, 1)
     with calls_at(Urgency.COMMAND), pytest.raises(Postponed):
         spend(budget)
     assert drain(budget, Urgency.COMMAND) == 5
@@ -121,16 +128,15 @@ def test_an_answer_of_not_modified_is_free(github, budget):
     assert sum(budget.usage().windows[0].used.values()) == 1
 
 
-def test_workers_that_race_on_postgresql_never_pass_the_limit(tmp_path):
-    with servers.postgres(tmp_path) as postgres:
-        url = postgres.create_database()
-        databases = [Database(url, tmp_path) for _ in range(4)]
-        migrate(databases[0])
-        with ThreadPoolExecutor(4) as pool:
-            budgets = (SharedBudget(database, "token", GITCODE) for database in databases)
-            assert sum(pool.map(lambda budget: drain(budget, Urgency.COMMAND), budgets)) == 50
-        for database in databases:
-            database.engine.dispose()
+def test_workers_that_race_on_postgresql_never_pass_the_limit(postgres, tmp_path):
+    url = postgres.create_database()
+    databases = [Database(url, tmp_path) for _ in range(4)]
+    migrate(databases[0])
+    with ThreadPoolExecutor(4) as pool:
+        budgets = (SharedBudget(database, "token", GITCODE) for database in databases)
+        assert sum(pool.map(lambda budget: drain(budget, Urgency.COMMAND), budgets)) == 50
+    for database in databases:
+        database.engine.dispose()
 
 
 def settings(**changes):

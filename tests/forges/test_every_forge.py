@@ -9,7 +9,8 @@ from app.domain.event import EventKind
 from app.domain.pull import Access, HistoryKind, Issue, PullRef, PullState
 from app.forges.errors import MergeRefused, NotFound, Rejected
 from app.forges.forge import InlineComment
-from tests.forges.scene import SECRET, Receiver, eventually
+from tests.community import SECRET, eventually
+from tests.forges.scene import Receiver
 
 
 def merge(forge, pull, method="squash"):

@@ -202,7 +202,7 @@ def test_a_merge_with_no_clear_answer_is_not_called_refused(gitcode):
 
 def test_no_wait_for_the_budget_comes_between_the_last_look_and_the_merge(gitcode):
     class Budget:
-        def take(self, urgency, *, starting):
+        def take(self, urgency, made):
             paid_after.append(len(gitcode.server.calls))
             return 0
 

@@ -14,7 +14,8 @@ from app.domain.pull import Access, Stance
 from app.forges.errors import MergeRefused, NotFound, Rejected
 from app.forges.forge import InlineComment
 from app.forges.github.api import api_url
-from tests.forges.scene import SECRET, Receiver
+from tests.community import SECRET
+from tests.forges.scene import Receiver
 from tests.standins.server import Reply
 
 

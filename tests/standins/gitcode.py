@@ -27,14 +27,14 @@ class GitCodeStandIn(StandIn):
         self.announces_edits = False
         self.gives_note_id = True
         self.sends_totals = True
-        self._past = defaultdict(list)
+        self._past, self._admitted = defaultdict(list), defaultdict(list)
 
     def page_of(self, pull):
         return f"{self.url}/{pull.repository}/merge_requests/{pull.number}"
 
     def announce(self, what, actor, repository, **details):
         if pull := details.get("pull"):
-            self._past[pull.repository, pull.number].append((time.monotonic(), copy.deepcopy(pull)))
+            self._past[pull.repository, pull.number].append((time.time(), copy.deepcopy(pull)))
         if what in ("note_edited", "note_deleted") and not self.announces_edits:
             return
         name, payload = shapes.event(what, actor, repository, **details)
@@ -58,12 +58,11 @@ class GitCodeStandIn(StandIn):
         call.user = self.user_with(call.headers.get("authorization", "").removeprefix("Bearer "))
         if call.user is None:
             raise self.error(401 if "authorization" in call.headers else 400, "token not found")
-        earlier = [
-            each.at for each in self.calls_by(call.user.login) if each.reply and each.reply.status != 429
-        ]
+        earlier = self._admitted[call.user]
         for seconds, allowed in self.limits.items():
             if len(earlier) >= allowed and (wait := earlier[-allowed] + seconds - call.at) > 0:
                 raise Reply(429, {"message": "Too Many Requests"}, {"Retry-After": math.ceil(wait)})
+        earlier.append(call.at)
         if re.search(self.unsafe, str(call.body)):
             raise Reply(418)
 
@@ -72,7 +71,7 @@ class GitCodeStandIn(StandIn):
         if not self.lag_seconds:
             return pull
         past = self._past[pull.repository, pull.number]
-        return next((then for at, then in reversed(past) if at <= time.monotonic() - self.lag_seconds), None)
+        return next((then for at, then in reversed(past) if at <= time.time() - self.lag_seconds), None)
 
     def _lagging(self, call):
         return self.found(filter(None, [self._shown(call.pull)]))
@@ -226,8 +225,8 @@ class GitCodeStandIn(StandIn):
         place = {"path": call.body["path"], "line": call.body["position"]} if "position" in call.body else {}
         if place and not call.repository.bare.lines_in_diff(call.pull.target, call.pull.head, place["path"]):
             raise self.error(400, "diff failed to be generated due to invalid params under position param")
-        note = self.add_note(call.user, call.pull, _kept(call.body["body"]), **place)
-        return {"id": shapes.discussion_id(note), "body": note.body} | (
+        note = self.add_note(call.user, call.pull, call.body["body"], **place)
+        return {"id": shapes.discussion_id(note), "body": shapes.text(note)} | (
             {"note_id": note.id} if self.gives_note_id else {}
         )
 
@@ -235,7 +234,7 @@ class GitCodeStandIn(StandIn):
     def edit_comment(self, call, note_id):
         everything = ((pull, note) for pull in call.repository.pulls.values() for note in pull.notes)
         pull, note = self.found(each for each in everything if str(each[1].id) == note_id)
-        self.edit_note(call.user, pull, note, _kept(call.body["body"]))
+        self.edit_note(call.user, pull, note, call.body["body"])
 
     @route("PUT", "P/comments/{discussion}")
     def resolve_thread(self, call, discussion):
@@ -296,8 +295,3 @@ class GitCodeStandIn(StandIn):
         except Conflict:
             raise self.error(500, "Failed to squash") from None
         return {"sha": pull.merge_commit, "merged": True, "message": "Pull Request 已成功合并"}
-
-
-def _kept(body):
-    """HTML comments are not known to survive."""
-    return re.sub(r"<!--.*?-->", "", body, flags=re.DOTALL).strip()

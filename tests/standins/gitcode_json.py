@@ -1,6 +1,7 @@
 """GitCode's JSON, in the shapes that were recorded. Those of updates, edits and deletions are assumed."""
 
 import hashlib
+import re
 import uuid
 from datetime import timedelta, timezone
 
@@ -100,9 +101,14 @@ def discussion_id(note):
     return hashlib.sha1(str(note.reply_to or note.id).encode()).hexdigest()
 
 
+def text(note):
+    """HTML comments are not known to survive."""
+    return re.sub(r"<!--.*?-->", "", note.body, flags=re.DOTALL).strip()
+
+
 def reply(note):
     times = {"created_at": time(note.created_at), "updated_at": time(note.edited_at or note.created_at)}
-    return {"id": note.id, "body": note.body, "user": user(note.author), **times}
+    return {"id": note.id, "body": text(note), "user": user(note.author), **times}
 
 
 def thread(note, notes):
@@ -165,7 +171,7 @@ def event(what, actor, found, pull=None, note=None, branch=None, tip=None):
         }
     attributes = {
         **{name: reply(note)[name] for name in ("id", "created_at", "updated_at")},
-        "note": note.body,
+        "note": text(note),
         "author_id": note.author.id,
         "discussion_id": discussion_id(note),
         "noteable_type": "MergeRequest",

@@ -29,7 +29,7 @@ class Call:
     query: dict
     headers: dict
     body: object
-    at: float = field(default_factory=time.monotonic)
+    at: float = field(default_factory=time.time)
     user: User | None = None
     repository: Repository | None = None
     pull: Pull | None = None

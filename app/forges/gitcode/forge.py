@@ -46,7 +46,7 @@ class GitCode(Forge):
         suggestions=False,
         reactions=False,
         codeowners_dialect="github",
-        lag_seconds=10,
+        lag_seconds=6,
     )
     api: GitCodeApi
 
