@@ -1,6 +1,9 @@
 import pytest
 from hypothesis import settings
 
+from app.demo import servers
+from app.demo.gitea_actors import Admin
+from tests.community import Community, People
 from tests.git_helpers import Checkout
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -10,3 +13,39 @@ settings.load_profile("seeded")
 @pytest.fixture
 def checkout(tmp_path):
     return Checkout(tmp_path / "checkout")
+
+
+@pytest.fixture(scope="session")
+def gitea(tmp_path_factory):
+    with servers.gitea(tmp_path_factory.mktemp("gitea")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgres(tmp_path_factory):
+    with servers.postgres(tmp_path_factory.mktemp("postgres")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def people(gitea):
+    return People(Admin(gitea))
+
+
+@pytest.fixture
+def unserved(gitea, people, tmp_path):
+    """A community of the test's own, for one that starts Menshen with particular settings."""
+    return Community(gitea, people, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def community(gitea, people, tmp_path_factory):
+    with Community(gitea, people, tmp_path_factory.mktemp("community")).served() as served:
+        yield served
+
+
+@pytest.fixture
+def scaled_out(postgres, tmp_path):
+    """The settings for separate workers."""
+    with servers.redis(tmp_path) as redis:
+        yield {"database_url": postgres.create_database(), "broker_url": redis.url, "workers": 1}

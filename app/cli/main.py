@@ -5,9 +5,12 @@ import sys
 import typer
 
 from app.cli.review import review
+from app.cli.serve import serve, worker
 from app.domain.errors import MenshenError
 
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+cli.command()(serve)
+cli.command()(worker)
 cli.command()(review)
 
 

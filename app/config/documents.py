@@ -45,7 +45,9 @@ def load_document(path: str, content: bytes, *, text_only: bool = False) -> Docu
         return Document(path, loader.construct_document(root) if root else None, root)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise FaultyFile(Fault(path, line, f"not valid YAML: {error.problem}")) from None
+        tabs = b"".join(content.split(b"\n")[line - 1 : line]).lstrip(b" ").startswith(b"\t")
+        problem = "indent with spaces, not tabs" if tabs else error.problem
+        raise FaultyFile(Fault(path, line, f"not valid YAML: {problem}")) from None
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1
         raise FaultyFile(Fault(path, line, f"not UTF-8 text ({error.reason}); save it as UTF-8")) from None

@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import DirectoryPath, Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from app.config.dashboard_settings import DashboardSettings
@@ -60,6 +60,8 @@ class Settings(BaseSettings):
     cla_services: dict[Name, ClaServiceSettings] = {}
     links: tuple[Link, ...] = ()
     templates_dir: Path | None = None
+    # Holds a folder for each skill that every repository gets.
+    skills_dir: DirectoryPath | None = None
     policy: dict[str, Any] = {}
     # Policy keys, such as votes.lgtm, that no repository can change.
     locked: tuple[str, ...] = ()
@@ -104,6 +106,14 @@ class Settings(BaseSettings):
     def _policy_keys(cls, keys: tuple[str, ...]) -> tuple[str, ...]:
         check_locks(keys)
         return keys
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if self.runners and not self.public_url:
+            raise ValueError("public_url: runners need it, to report back")
+        if self.broker_url and not self.database_url:
+            raise ValueError("database_url: separate workers need PostgreSQL")
+        return self
 
     @property
     def operator_policy(self) -> Layer:

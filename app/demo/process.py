@@ -91,7 +91,7 @@ class Server(ABC):
     def stop(self) -> None:
         process, self._process = self._process, None
         if process:
-            _end(process)
+            end(process)
 
     def _run(self, *command: str) -> None:
         process = self._spawn(list(command))
@@ -99,7 +99,7 @@ class Server(ABC):
             if process.wait(START_SECONDS) != 0:
                 raise self._failure()
         finally:
-            _end(process)
+            end(process)
 
     def _write(self, name: str, text: str) -> None:
         (self.data / name).write_text(text)
@@ -135,7 +135,7 @@ class Server(ABC):
         return MenshenError(f"{self.package} did not start: {last_lines} (see {self.log})")
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
+def end(process: subprocess.Popen[bytes]) -> None:
     """All three servers take an interrupt as "stop now, keeping the data"."""
     try:
         process.send_signal(signal.SIGINT)

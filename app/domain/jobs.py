@@ -11,6 +11,7 @@ class JobKind(StrEnum):
     BACKPORT = "backport"  # for the original pull request
     DISCOVER = "discover"  # for a forge
     SWEEP = "sweep"  # for a repository
+    BRANCHES = "branches"  # for a repository, after a push
     PRUNE = "prune"
 
     @property

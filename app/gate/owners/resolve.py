@@ -48,6 +48,12 @@ class Ownership:
             named[replace(module, name=name)] = tuple(found[module])
         return named
 
+    def touched(self, present: Iterable[Module], paths: Iterable[str]) -> frozenset[str]:
+        """The names of the paths' modules, as `modules` numbered them where they are among `present`."""
+        hit = {module for path in paths for module in self.rules.modules_of(path)}
+        numbered = (item for item in present if replace(item, name=item.name.rpartition(" (")[0]) in hit)
+        return frozenset(module.name for module in (*hit, *numbered))
+
 
 def is_ownership_file(path: str) -> bool:
     return is_owners_file(path) or path == ALIASES_FILE or path in SEARCH_ORDER["github"]

@@ -1,0 +1,1 @@
+"""Pipelines: where each stands, and what commands and pushes do to them."""

@@ -1,0 +1,54 @@
+"""People who have said "not yet": holds, and requests for changes."""
+
+from collections.abc import Iterator
+
+from app.domain.facts import Facts, Remark
+from app.domain.pull import Access, Stance
+from app.domain.text import message
+from app.domain.verdict import Awaited, Blocker
+from app.gate.commands import HOLD
+from app.gate.conversation import Conversation, Said
+from app.gate.roles import Roles
+from app.gate.votes import Count
+
+
+def holds(roles: Roles, conversation: Conversation) -> list[Blocker]:
+    """Deleting a /hold does not lift it, since others can delete it too."""
+    held: dict[str, Said] = {}
+    for said in conversation.all(HOLD):
+        if not said.cancel:
+            held[said.author] = said
+        elif not held:
+            conversation.reply(said, message("reply.no_hold"))
+        elif roles.is_maintainer(said.author):
+            held.clear()
+        else:
+            held.pop(said.author, None)
+            if held:
+                conversation.reply(said, message("reply.hold_remains", holders=tuple(held)))
+    return [
+        Blocker(
+            Awaited.AUTHOR,
+            message("blocker.hold_because", who=who, reason=" ".join(said.arguments)[:200])
+            if said.arguments
+            else message("blocker.hold", who=who),
+        )
+        for who, said in held.items()
+    ]
+
+
+def requests_for_changes(facts: Facts, roles: Roles, count: Count) -> Iterator[Blocker]:
+    """One outlives pushes. It ends when it is dismissed, or when the same person votes or approves."""
+    order = {remark.comment.id: position for position, remark in enumerate(facts.remarks)}
+    latest: dict[str, Remark] = {
+        remark.comment.author: remark
+        for remark in facts.remarks
+        if remark.comment.stance in (Stance.APPROVED, Stance.CHANGES_REQUESTED)
+        and not (remark.missing or remark.deleted or remark.comment.by_bot)
+    }
+    for login, remark in latest.items():
+        vote = count.latest.get(login)
+        withdrawn = vote is not None and order[vote.remark.comment.id] > order[remark.comment.id]
+        matters = roles.is_owner(login) or roles.access(login) is Access.UNKNOWN
+        if remark.comment.stance is Stance.CHANGES_REQUESTED and matters and not withdrawn:
+            yield Blocker(Awaited.AUTHOR, message("blocker.changes_requested", who=login))

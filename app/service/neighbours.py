@@ -1,0 +1,41 @@
+"""Finding the community and infrastructure repositories that govern a repository."""
+
+from app.domain.errors import MenshenError
+from app.domain.pull import RepositoryRef
+from app.forges.errors import NotFound
+from app.git.mirror import MissingRef
+from app.service.rules import Neighbours, Rules, Snapshot, read_rules
+from app.service.runtime import Runtime
+
+
+def rules_of(runtime: Runtime, ref: RepositoryRef, branch: str, tip: str, *, fresh: bool = False) -> Rules:
+    own = Snapshot(ref.name, runtime.mirror_of(ref).repository, tip)
+    dialect = runtime.forge_of(ref).capabilities.codeowners_dialect
+    return read_rules(runtime.settings, own, branch, neighbours_of(runtime, ref, fresh=fresh), dialect)
+
+
+def neighbours_of(runtime: Runtime, ref: RepositoryRef, *, fresh: bool = False) -> Neighbours:
+    settings = runtime.forge_of(ref).settings
+    names = (settings.community_repository, settings.infrastructure_repository)
+    return Neighbours(*(_snapshot(runtime, ref, name, fresh) if name else None for name in names))
+
+
+def _snapshot(runtime: Runtime, beside: RepositoryRef, template: str, fresh: bool) -> Snapshot | None:
+    ref = RepositoryRef(beside.forge, template.replace("{owner}", beside.owner))
+    mirror = runtime.mirror_of(ref)
+
+    def fetch() -> str | None:
+        try:
+            return mirror.fetch_branch(runtime.repository(ref).default_branch)
+        except MissingRef:  # it is empty
+            return None
+        except NotFound:
+            if template == ref.name:
+                raise MenshenError(f"the settings name {ref.name}, which the token cannot see") from None
+            return None
+
+    # Once stored, a repository that cannot be fetched is an error, and never a reason to do without it.
+    tip = runtime.directory.recall(("tip", ref), fetch, fresh=fresh)
+    if tip and not mirror.repository.path.exists():
+        tip = runtime.directory.recall(("tip", ref), fetch, fresh=True)
+    return Snapshot(ref.name, mirror.repository, tip) if tip else None

@@ -1,0 +1,60 @@
+"""Celery's start-up. Each queue has an app and a thread pool of its own, so a slow one delays no other."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from celery.worker import WorkController, state
+
+from app.domain.jobs import JobKind
+from app.service.dispatch import TASK, new_celery
+from app.service.runtime import Runtime
+from workers import leases, review
+from workers.execute import execute
+
+THREADS = {"gate": 8, "review": 4, "chores": 4}
+DRAIN_SECONDS = 25
+
+
+@contextmanager
+def working(runtime: Runtime) -> Iterator[None]:
+    """On the way out, jobs under way get time to finish. Any other is still due in the database."""
+    stopping = threading.Event()
+    threading.Thread(
+        target=leases.keep_renewing, args=(runtime, stopping), name="leases", daemon=True
+    ).start()
+    draining = threading.Event()
+    consumers = [_consumer(runtime, queue, threads, draining) for queue, threads in THREADS.items()]
+    for consumer in consumers:
+        consumer.start()
+    try:
+        yield
+    finally:
+        draining.set()
+        state.should_stop = 0
+        leases.wait_until_idle(DRAIN_SECONDS)
+        review.reviewer(runtime.settings.data_dir).close()
+        stopping.set()
+
+
+def _consumer(runtime: Runtime, queue: str, threads: int, draining: threading.Event) -> threading.Thread:
+    celery = new_celery(runtime.settings)
+
+    # Given to the app here and now: Celery's own discovery would import from the working directory.
+    @celery.task(name=TASK, shared=False)  # type: ignore[untyped-decorator]
+    def job(kind: str, key: str) -> None:
+        if not draining.is_set():
+            execute(runtime, JobKind(kind), key)
+
+    celery.set_default()  # the pool's threads look the task up there, and every app has the same one
+    controller = WorkController(
+        app=celery,
+        hostname=f"{queue}@menshen",
+        queues=[queue],
+        pool_cls="threads",
+        concurrency=threads,
+        without_gossip=True,
+        without_heartbeat=True,
+        without_mingle=True,
+    )
+    return threading.Thread(target=controller.start, name=f"celery-{queue}", daemon=True)
