@@ -109,7 +109,19 @@ def all_checks(languages: Container[str | None] | None = None) -> list[Check]:
 
 @cache
 def _checks_in(name: str) -> list[Check]:
-    module = importlib.import_module(name)
+    try:
+        module = importlib.import_module(name)
+    except Exception as error:
+        return [_always_failing(name.removeprefix(f"{checks.__name__}."), error)]
     inner = pkgutil.iter_modules(getattr(module, "__path__", ()), f"{name}.")
     own = [member for member in vars(module).values() if isinstance(member, Check)]
     return own + [check for each in inner for check in _checks_in(each.name)]
+
+
+def _always_failing(name: str, error: Exception) -> Check:
+    """Stands in for a module that cannot be imported, so that the review says so and goes on."""
+
+    def run(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Result]:
+        raise error
+
+    return Check(name, frozenset(), run)

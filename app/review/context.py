@@ -1,5 +1,6 @@
 """What a check may look at: the changed files, and the whole repository before and after."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -12,6 +13,11 @@ from app.review.source import Source, decode_source
 
 MAX_BLOB_BYTES = 2 * 1024 * 1024
 _LAST = chr(0x10FFFF)
+
+
+def folders_above(path: str) -> list[str]:
+    """From the root, which is empty, downwards. The others end with a slash."""
+    return ["", *(path[: end + 1] for end, letter in enumerate(path.rstrip("/")) if letter == "/")]
 
 
 class Snapshot:
@@ -49,14 +55,20 @@ class Snapshot:
         """As a file or a folder. What lies behind a submodule or a symbolic link is taken on trust."""
         if path == "." or path in self.tree or self.paths_under(path + "/"):
             return True
-        above = (self.tree.get(path[:end]) for end, letter in enumerate(path) if letter == "/")
+        above = (self.tree.get(folder[:-1]) for folder in folders_above(path))
         return any(entry and not entry.is_file for entry in above)
 
     def neighbourhood(self, path: str, max_files: int) -> str:
         """The widest folder around a path that is small enough to search quickly, or else its own."""
-        parts = path.split("/")[:-1]
-        folders = ["".join(f"{part}/" for part in parts[:depth]) for depth in range(len(parts) + 1)]
+        folders = folders_above(path)
         return next((folder for folder in folders if len(self.paths_under(folder)) <= max_files), folders[-1])
+
+    def pathspec_near(self, path: str, max_files: int) -> str:
+        """The neighbourhood; or only the files beside the path, if its own folder is too large."""
+        folder = self.neighbourhood(path, max_files)
+        if len(self.paths_under(folder)) <= max_files:
+            return f":(literal){folder}" if folder else "."
+        return ":(glob)" + re.sub(r"[*?\[\\]", r"\\\g<0>", folder) + "*"
 
     def read(self, paths: Iterable[str]) -> dict[str, Source]:
         """Those of the paths that are text files within the size limit."""
@@ -98,6 +110,16 @@ class ChangedFile:
     @property
     def new_lines(self) -> list[str]:
         return self.new.lines if self.new else []
+
+    @cached_property
+    def added_text(self) -> list[str]:
+        lines = self.new_lines
+        return [line for hunk in self.diff.hunks for line in lines[hunk.new.start - 1 : hunk.new.stop - 1]]
+
+    @cached_property
+    def removed_text(self) -> list[str]:
+        lines = self.old.lines if self.old else []
+        return [line for hunk in self.diff.hunks for line in lines[hunk.old.start - 1 : hunk.old.stop - 1]]
 
     def touches(self, line: int, end_line: int | None = None) -> bool:
         return not self.diff.added_lines.isdisjoint(range(line, (end_line or line) + 1))

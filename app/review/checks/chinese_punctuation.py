@@ -26,7 +26,7 @@ _HAN = "\u4e00-\u9fff"
 _HAS_HAN = re.compile(f"[{_HAN}]")
 # Addresses, tags, entities, numbers, and whatever is in brackets or quotes keep their own punctuation.
 _VERBATIM = re.compile(
-    r"https?://[!-~]+|&#?\w+;|<[^<>]*>|\d(?:, ?-?\d+)+|!\[|\"[^\"]*\"|“[^”]*”"
+    r"https?://[!-~]+|&#?\w+;|<[^<>]*>|\d(?:, ?-?\d+)+|![\[=]|\"[^\"]*\"|“[^”]*”"
     r"|[(\[{（][^()\[\]{}（）。]*[)\]}）]"
 )
 _ITEM = rf"[\w{OPAQUE}.*-]+"

@@ -10,7 +10,7 @@ from typing import Any
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule, check
-from app.review.context import ChangedFile, ReviewContext, Snapshot
+from app.review.context import ChangedFile, ReviewContext, Snapshot, folders_above
 from app.review.source import Source
 from app.review.syntax.comments import without_comments
 
@@ -77,15 +77,14 @@ def listed_paths(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterat
         listing = (
             file.new and file.new.language in ("yaml", "cmake", "toml", "json")
         ) or "Makefile" in file.path
-        if listing and file.old and file.new and any(_LISTED.fullmatch(line[:300]) for line in _added(file)):
+        if (
+            listing
+            and file.old
+            and file.new
+            and any(_LISTED.fullmatch(line[:300]) for line in file.added_text)
+        ):
             yield from _in_runs(_odd_paths(file.old, file.new, context.head))[:MAX_PER_FILE]
     yield from _still_built(context, files)
-
-
-def _added(file: ChangedFile) -> Iterator[str]:
-    return (
-        line for hunk in file.diff.hunks for line in file.new_lines[hunk.new.start - 1 : hunk.new.stop - 1]
-    )
 
 
 def _listed(source: Source) -> dict[int, str]:
@@ -146,8 +145,8 @@ def _still_built(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterat
         for file in files
         if file.old and (file.diff.renamed or not file.new) and file.old.language == "cpp"
     }
-    above = {path[: end + 1] for path in gone for end, letter in enumerate(path) if letter == "/"}
-    scripts = context.head.read(f"{folder}CMakeLists.txt" for folder in sorted({"", *above})) if gone else {}
+    above = {folder for path in gone for folder in folders_above(path)}
+    scripts = context.head.read(f"{folder}CMakeLists.txt" for folder in sorted(above)) if gone else {}
     for script in scripts.values():
         folder = script.path.removesuffix("CMakeLists.txt")
         for number, line in enumerate(without_comments(script).split("\n"), start=1):

@@ -62,7 +62,8 @@ _DASHES = re.compile(r"\|?(\s*:?-+:?\s*\|)+(\s*:?-+:?\s*)?")
 
 @file_check("markdown.layout", "markdown")
 def layout(file: ChangedFile) -> Iterator[Finding]:
-    if not file.new or not file.diff.hunks:
+    edited = "".join(file.added_text + file.removed_text)
+    if not file.new or not re.search(r"\||```|~~~", edited):
         return
     found = list(_faults(parse(file.new)))
     if found and file.old:

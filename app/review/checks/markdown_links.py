@@ -71,14 +71,17 @@ def _newly_dead(
 ) -> Iterator[Finding]:
     if old is new and not any(posixpath.basename(path) in unquote(new.text) for path in removed):
         return
-    faults = [(link, rule) for link in parse(new).links() if (rule := _fault(link, new, context.head))]
+    page = parse(new)
+    faults = [(link, rule) for link in page.apparent_links() if (rule := _fault(link, new, context.head))]
     if old and faults:
         suspects = {link.target for link, _ in faults}
         known = {
-            k.target for k in parse(old).links() if k.target in suspects and _fault(k, old, context.base)
+            k.target
+            for k in parse(old).apparent_links()
+            if k.target in suspects and _fault(k, old, context.base)
         }
         faults = [(link, rule) for link, rule in faults if link.target not in known]
-    for link, rule in faults[:MAX_PER_FILE]:
+    for link, rule in [fault for fault in faults if page.is_shown(fault[0])][:MAX_PER_FILE]:
         path = _resolve(link, new.path)
         if rule is DEAD and (better := _intended(context, path, new.path)):
             better += "".join(link.target.partition("#")[1:])
@@ -98,11 +101,14 @@ def _fault(link: Link, page: Source, snapshot: Snapshot) -> Rule | None:
         return None
     path = _resolve(link, page.path)
     if address and not _exists(path, snapshot):
-        # Outside the repository it may be a page of the forge or of a published site.
-        outside = path.startswith("..") or (
-            address.startswith("/") and not snapshot.exists(path.split("/")[0])
-        )
-        return None if outside and not (path.startswith("..") and path.endswith(".md")) else DEAD
+        # From the root, or outside the repository, it may be a page of the forge or of a published site.
+        if address.startswith("/"):
+            return (
+                DEAD
+                if snapshot.exists(path.split("/")[0]) and posixpath.splitext(path)[1] not in ("", ".html")
+                else None
+            )
+        return DEAD if not path.startswith("..") or path.endswith(".md") else None
     if not anchor or language_of(path) != "markdown" or re.fullmatch(r"L\d+(-L?\d+)?|top|readme", anchor):
         return None
     target = snapshot.read([path]).get(path) if address else page

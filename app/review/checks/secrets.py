@@ -38,10 +38,15 @@ def secrets(file: ChangedFile) -> Iterator[Finding]:
     if not file.new or not file.diff.added_lines:
         return
     text, reported = file.new.text, set()
+    in_docs = file.path.endswith((".md", ".rst"))
     for secret in find_secrets(text):
         rule = _RULES.get(secret.kind, TOKEN)
-        # Tests are full of made-up passwords and throwaway keys; an issuer's token is real anywhere.
-        if not secret.likely or (rule is not TOKEN and is_test(file.path)):
+        # Tests and manuals are full of made-up passwords; an issuer's token is real anywhere.
+        if (
+            not secret.likely
+            or (rule is not TOKEN and is_test(file.path))
+            or (secret.kind == NAMED and in_docs)
+        ):
             continue
         line = text.count("\n", 0, secret.start) + 1
         known = file.old and text[secret.start : secret.end] in file.old.text

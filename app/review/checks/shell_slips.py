@@ -103,6 +103,8 @@ _TEST = re.compile(
     re.MULTILINE,
 )
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w* +\+?=(?![=~])|\$\{?[A-Za-z_]\w*\}?=(?!=)")
+_WIDE = re.compile("[“”‘’；\u3000\u00a0]")
+_QUOTED = re.compile(r"'[^']*'|\"(?:[^\"\\]|\\.)*\"|#.*|(?s:\$\(.*)")
 _SILENT = re.compile(r"(echo|printf|local|export|declare|readonly)\b")
 
 
@@ -158,11 +160,7 @@ def _statements(source: Source, root: "SgNode") -> Iterator[Finding]:
             yield ASSIGNMENT.at(path, line, text=text)
         elif opens_line and re.match(r"--?[A-Za-z]", text) and not command.inside(kind="test_command"):
             yield CONTINUATION.at(path, line, text=text)
-        elif not _SILENT.match(name) and any(
-            re.search("[“”‘’；\u3000\u00a0]", w.text())
-            for w in command.children()
-            if w.kind() in ("word", "command_name")
-        ):
+        elif not _SILENT.match(name) and _WIDE.search(_QUOTED.sub("", command.text())):
             yield WIDE.at(path, line, text=text)
     for declaration in root.find_all(kind="declaration_command", regex=r"^local\b"):
         # A script with no `#!` may be sourced from inside a function.

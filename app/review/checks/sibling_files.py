@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule, check
-from app.review.context import ChangedFile, ReviewContext, Snapshot
+from app.review.context import ChangedFile, ReviewContext, Snapshot, folders_above
 from app.review.source import Source, language_of
 
 NO_COMPANION = Rule(
@@ -53,7 +53,7 @@ def sibling_files(context: ReviewContext, files: Sequence[ChangedFile]) -> Itera
     newcomers: dict[str, str] = {}
     for file in files:
         if file.new and not file.old:
-            folders = (file.path[: end + 1] for end, letter in enumerate(file.path) if letter == "/")
+            folders = folders_above(file.path)[1:]
             newcomers.setdefault(
                 next((f for f in folders if not context.base.paths_under(f)), file.path), file.path
             )
@@ -113,7 +113,7 @@ def _missing_companions(
 
 def _indexes(head: Snapshot, path: str) -> list[str]:
     """Files in the folders above that are of a kind to list others."""
-    folders = ["", *(path[: end + 1] for end, letter in enumerate(path.rstrip("/")) if letter == "/")]
+    folders = folders_above(path)
     return [
         f + child
         for f in folders

@@ -96,10 +96,7 @@ def _newcomers(file: ChangedFile) -> Iterator[Newcomer]:
         or file.new.language in (None, "markdown", "csv")
     ):
         return
-    added = "\n".join(
-        line for hunk in file.diff.hunks for line in file.new.lines[hunk.new.start - 1 : hunk.new.stop - 1]
-    )
-    fresh = _words(added) - _words(file.old.text)
+    fresh = _words("\n".join(file.added_text)) - _words(file.old.text)
     for family in families(file.new) if fresh else ():
         peers = frozenset(family.members.keys() - fresh)
         yield from (
@@ -175,8 +172,7 @@ def _elsewhere(newcomer: Newcomer, relative: str, head: Snapshot) -> tuple[int, 
 
 def _missing_entries(context: ReviewContext, newcomers: list[Newcomer]) -> Iterator[Finding]:
     settled = [each for each in newcomers if len(each.peers) >= MIN_PEERS]
-    folders = {context.head.neighbourhood(each.source.path, SEARCHED_FILES) for each in settled}
-    places = [f":(literal){folder}" if folder else "." for folder in sorted(folders)[:3]]
+    places = sorted({context.head.pathspec_near(each.source.path, SEARCHED_FILES) for each in settled})[:3]
     words = {word for each in settled for word in (each.name, _probe(each))}
     paths = [path for path in context.head.paths_mentioning(words, places) if not is_test(path)]
     if len(paths) > MAX_FILES_READ:

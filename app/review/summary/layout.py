@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from app.domain.change import SUBMODULE_MODE, FileChange
 from app.domain.review import Point
 from app.domain.text import Phrase
-from app.review.context import Snapshot
+from app.review.context import Snapshot, folders_above
 from app.review.summary.edits import Edit
 from app.review.summary.files import FileStory, role_of
 from app.review.summary.wording import (
@@ -42,7 +42,7 @@ def whole_folders(paths: Iterable[str], other_side: Snapshot) -> dict[str, list[
     groups = defaultdict(list)
     exists: dict[str, bool] = {}
     for path in paths:
-        for folder in (path[: end + 1] for end, letter in enumerate(path) if letter == "/"):
+        for folder in folders_above(path)[1:]:
             if folder not in exists:
                 exists[folder] = bool(other_side.paths_under(folder))
             if not exists[folder]:
@@ -63,7 +63,7 @@ def added_folders(folders: dict[str, list[str]], stories: dict[str, FileStory]) 
         largest = sorted(sources, key=lambda story: -len(story.file.diff.added_lines))[:FILES_READ]
         symbols = [s for story in largest for s in story.symbols.added if s.kind in ("class", "function")]
         main = sorted(symbols, key=lambda symbol: symbol.line - symbol.end_line)[:4]
-        defines = say("defines {names} among others", "主要定义 {names}", names=names(s.name for s in main))
+        defines = say("defines {names}", "主要定义 {names}", names=names(s.name for s in main))
         label = say("New folder {folder}", "新增目录 {folder}", folder=code(folder))
         yield Point(label, clauses([_contents(paths), _parts(folder, paths), defines if main else None]))
 

@@ -89,9 +89,8 @@ def _left_alone(
     # A plain word such as `run` or `Init` is mentioned everywhere, and mostly means something else.
     if not re.search(r"[a-z](_[a-z]|[A-Z])", name):
         return None
-    folder = head.neighbourhood(story.path, SEARCHED_FILES)
     language = story.file.new and story.file.new.language
-    mentions = head.paths_mentioning([name], [f":(literal){folder}"] if folder else [])
+    mentions = head.paths_mentioning([name], [head.pathspec_near(story.path, SEARCHED_FILES)])
     untouched = set(mentions) - {each.path for each in stories}
     sources = head.read(sorted(untouched)[:50]).values()
     paths = [source.path for source in sources if source.language == language and f"{name}(" in source.text]

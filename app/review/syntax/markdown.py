@@ -26,7 +26,8 @@ _LINK = re.compile(
     r"|\b(?:href|src)=[\"'](?P<attribute>[^\"']+)[\"']"
     r"|^ {0,3}\[(?!\^)[^\]]+\]:\s+(?P<defined>\S*[./]\S*)\s*$"
 )
-_ANCHOR = re.compile(r"\b(?:id|name)\s*=\s*[\"']?([^\"'>]+)|\{#([\w-]+)\}|<h\d[^>]*>(.*?)</h\d>")
+_HEADING = re.compile(r"^[> \t*-]*#{1,6}[ \t]+(.*)|^(.+)\n(?:=+|-+) *$|<h\d[^>]*>(.*?)</h\d>", re.MULTILINE)
+_ID = re.compile(r"\b(?:id|name)\s*=\s*[\"']?([^\"'>]+)|\{:? ?#([\w-]+) ?\}|^\(([\w-]+)\)=$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,11 @@ class Link:
 @dataclass(frozen=True)
 class Page:
     source: Source
-    blocks: list["Token"]
+
+    @cached_property
+    def blocks(self) -> list["Token"]:
+        """Slow on a long page, so ask only to confirm a suspicion."""
+        return _parser().parse(self.source.text.replace("\r", " "))
 
     @cached_property
     def prose(self) -> list[str]:
@@ -50,19 +55,22 @@ class Page:
         text = _FRONT_MATTER.sub(_opaque, "\n".join(lines))
         return _NOT_PROSE.sub(_opaque, text).split("\n")
 
-    def links(self) -> Iterator[Link]:
-        for number, line in enumerate(self.prose, start=1):
-            if "]" in line or "=" in line:
+    def apparent_links(self) -> Iterator[Link]:
+        """Those in code and comments too: `is_shown` tells them apart."""
+        for number, line in enumerate(self.source.lines, start=1):
+            if "]" in line or "href=" in line or "src=" in line:
                 for found in _LINK.finditer(line):
-                    if OPAQUE not in (target := found[found.lastgroup or 0]):
-                        yield Link(number, target)
+                    yield Link(number, found[found.lastgroup or 0])
+
+    def is_shown(self, link: Link) -> bool:
+        return link.target in self.prose[link.line - 1]
 
     @cached_property
     def anchors(self) -> set[str]:
         """Each as `anchor_key` gives it."""
-        pairs = zip(self.blocks, self.blocks[1:], strict=False)
-        titles = [text.content for block, text in pairs if block.type == "heading_open"]
-        titles += ("".join(groups) for groups in _ANCHOR.findall(self.source.text))
+        titles = [
+            "".join(groups) for groups in _HEADING.findall(self.source.text) + _ID.findall(self.source.text)
+        ]
         plain = (re.sub(r"<[^>]*>|\]\([^)]*\)|\{#[\w-]+\}", "", title) for title in titles)
         return {anchor_key(title) for title in (*titles, *plain)}
 
@@ -74,7 +82,7 @@ def anchor_key(text: str) -> str:
 
 @lru_cache(maxsize=64)
 def parse(source: Source) -> Page:
-    return Page(source, _parser().parse(source.text.replace("\r", " ")))
+    return Page(source)
 
 
 @cache
