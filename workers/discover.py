@@ -27,7 +27,7 @@ def run(runtime: Runtime, name: str) -> None:
         # First, so that the next round is due however this one ends.
         jobs.wake(connection, JobKind.DISCOVER, name, started_at + runtime.settings.sweep_interval)
         was_failing = jobs.has_failed(connection, JobKind.DISCOVER, name)
-    login, found = forge.own_login(), _served(forge)
+    login, found = forge.own_login(), served(forge)
     with runtime.database.write() as connection:
         known = [
             repositories.register(connection, name, info, forge.settings.mode_of(info.name)) for info in found
@@ -42,7 +42,7 @@ def run(runtime: Runtime, name: str) -> None:
         _install(runtime, forge, repository)
 
 
-def _served(forge: Forge) -> list[RepositoryInfo]:
+def served(forge: Forge) -> list[RepositoryInfo]:
     patterns = [item.name for item in forge.settings.repositories]
     owners = {
         None if "*" in owner else owner

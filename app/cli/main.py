@@ -4,14 +4,21 @@ import sys
 
 import typer
 
+from app.cli.check import check, schema
+from app.cli.demo import demo
 from app.cli.review import review
 from app.cli.serve import serve, worker
+from app.cli.simulate import simulate
 from app.domain.errors import MenshenError
 
 cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 cli.command()(serve)
 cli.command()(worker)
+cli.command()(demo)
 cli.command()(review)
+cli.command()(simulate)
+cli.command()(check)
+cli.command()(schema)
 
 
 @cli.callback()

@@ -59,14 +59,19 @@ class _Central(_Lenient):
 
 
 def old_robot_layer(
-    own_file: bytes | None, shared: Mapping[str, bytes], repository: str, branch: str, operator: Policy
+    own_file: bytes | None,
+    shared: Mapping[str, bytes],
+    shared_prefix: str,
+    repository: str,
+    branch: str,
+    operator: Policy,
 ) -> Layer | None:
-    """`shared` holds files of the organisation's infrastructure repository. Raises `FaultyFile`."""
+    """`shared` is the organisation's infrastructure repository, named by its prefix. Raises `FaultyFile`."""
     found: list[tuple[Document, _Rules]] = []
     if CANN_FILE in shared:
-        found.append(_read(f"infrastructure/{CANN_FILE}", shared[CANN_FILE], _Rules))
+        found.append(_read(shared_prefix + CANN_FILE, shared[CANN_FILE], _Rules))
     if ASCEND_FILE in shared:
-        document, central = _read(f"infrastructure/{ASCEND_FILE}", shared[ASCEND_FILE], _Central)
+        document, central = _read(shared_prefix + ASCEND_FILE, shared[ASCEND_FILE], _Central)
         if rules := _ascend_rules(central, repository, branch):
             found.append((document, rules))
     if own_file is not None:

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from app.config.review_policy import ReviewPolicy
 from app.config.values import Duration, Login, Section
@@ -139,3 +140,16 @@ class Policy(Section):
     branches: dict[Pattern, dict[str, Any]] = Field(
         {}, max_length=100, description="Any of the other keys, for target branches that match the pattern."
     )
+
+
+def policy_schema() -> dict[str, Any]:
+    schema = Policy.model_json_schema(schema_generator=_WithoutDefaults)
+    schema["properties"]["branches"]["additionalProperties"] = {"$ref": "#"}
+    return {"$schema": GenerateJsonSchema.schema_dialect, **schema}
+
+
+class _WithoutDefaults(GenerateJsonSchema):
+    """The operator's settings can change any default, so an editor should not claim to know them."""
+
+    def default_schema(self, schema: Any) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])

@@ -109,6 +109,10 @@ class Forge(ABC):
     def install_webhook(self, repository: str, url: str, secret: str) -> None:
         """Adds our webhook, or brings the one with this address up to date."""
 
+    def webhook_urls(self, repository: str) -> list[str]:
+        """Takes admin rights. All three forges list their hooks at the same address."""
+        return [hook.get("config", hook).get("url") for hook in self.api.get(f"/repos/{repository}/hooks")]
+
     @abstractmethod
     def labels(self, repository: str) -> set[str]: ...
 

@@ -1,5 +1,7 @@
 """The catalogue of messages: templates/locales/<area>.yaml holds every key that starts with `<area>.`."""
 
+import html
+import re
 from functools import cache
 from pathlib import Path
 from string import Formatter
@@ -40,3 +42,8 @@ def translate(language: Language, said: Message | str, /, **arguments: object) -
     key, values = (said, arguments) if isinstance(said, str) else (said.key, said.arguments)
     area, name = key.split(".", 1)
     return Markup(_Blanks(language).vformat(catalogue(area)[name][language], (), values))
+
+
+def plain(language: Language, said: Message | str) -> str:
+    """A message for a terminal or a program, where Markdown's escapes would be noise."""
+    return html.unescape(re.sub(r"\\([^\w\s]|_)|\u200b", r"\1", translate(language, said)))

@@ -6,16 +6,15 @@ from datetime import UTC, datetime, timedelta
 
 from app.clients import cla_service
 from app.domain.change import Commit
-from app.domain.errors import Fault
 from app.domain.facts import CiFacts, Drift, Facts, Remark, ReviewFacts
 from app.domain.pull import Access, Issue
 from app.gate import cla, commands
 from app.gate.conversation import commands_in
 from app.gate.sightings import valid_checks
 from app.service.changes import Placement, carry_over, place
-from app.service.neighbours import neighbours_of, rules_of
+from app.service.neighbours import rule_source
 from app.service.observe import Observation
-from app.service.rules import Rules, Snapshot, faults_if_merged, is_rules_file
+from app.service.rules import Rules
 from app.service.runtime import Runtime
 from app.store import audit, pauses, reviews, runs
 
@@ -37,10 +36,14 @@ def gather(runtime: Runtime, seen: Observation) -> Gathered:
     expected_tip = "" if seen.fresh else pull.target_head
     tip = mirror.ensure_pull(pull.ref.number, pull.head, pull.target, expected_tip)
     seen.pull = replace(pull, target_head=tip)
-    rules = rules_of(runtime, repository, pull.target, tip, fresh=seen.fresh)
+    source = rule_source(runtime, repository, fresh=seen.fresh)
+    rules = source.read(tip, pull.target)
     seen.read_checks_and_history(rules.policy)
     placement = place(mirror.repository, tip, pull.head)
-    return Gathered(_Gathering(runtime, seen, rules, placement).facts(), rules, placement)
+    facts = _Gathering(runtime, seen, rules, placement).facts()
+    return Gathered(
+        replace(facts, faults_after=source.faults_after(placement, pull.target)), rules, placement
+    )
 
 
 class _Gathering:
@@ -76,7 +79,6 @@ class _Gathering:
             retargeted_at=seen.memory.retargeted_at,
             history=seen.memory.history,
             faults=self.rules.faults,
-            faults_after=self._faults_after(),
             conflicts=self.placement.conflicts,
             commits=commits,
             signed=signed,
@@ -213,14 +215,3 @@ class _Gathering:
                 reviews.dismissed(connection, ref),
                 audit.count_by_actor(connection, audit.REVIEW_REQUESTED, askers, hour_ago),
             )
-
-    def _faults_after(self) -> tuple[Fault, ...]:
-        if self.placement.conflicts or not any(map(is_rules_file, self.placement.paths)):
-            return ()
-        merged = Snapshot(self.repository.name, self.mirror.repository, self.placement.merged)
-        neighbours = neighbours_of(self.runtime, self.repository)
-        dialect = self.seen.forge.capabilities.codeowners_dialect
-        faults = faults_if_merged(self.runtime.settings, merged, self.pull.target, neighbours, dialect)
-        # A fault in a file that the change leaves alone is not of its making, unless it is new.
-        own = (f for f in faults if f.path in self.placement.paths or f not in self.rules.faults)
-        return tuple(sorted(own, key=str))

@@ -4,20 +4,20 @@ from app.domain.errors import MenshenError
 from app.domain.pull import RepositoryRef
 from app.forges.errors import NotFound
 from app.git.mirror import MissingRef
-from app.service.rules import Neighbours, Rules, Snapshot, read_rules
+from app.service.rules import Neighbours, Rules, RuleSource, Snapshot
 from app.service.runtime import Runtime
 
 
-def rules_of(runtime: Runtime, ref: RepositoryRef, branch: str, tip: str, *, fresh: bool = False) -> Rules:
-    own = Snapshot(ref.name, runtime.mirror_of(ref).repository, tip)
-    dialect = runtime.forge_of(ref).capabilities.codeowners_dialect
-    return read_rules(runtime.settings, own, branch, neighbours_of(runtime, ref, fresh=fresh), dialect)
+def rules_of(runtime: Runtime, ref: RepositoryRef, branch: str, tip: str) -> Rules:
+    return rule_source(runtime, ref).read(tip, branch)
 
 
-def neighbours_of(runtime: Runtime, ref: RepositoryRef, *, fresh: bool = False) -> Neighbours:
-    settings = runtime.forge_of(ref).settings
-    names = (settings.community_repository, settings.infrastructure_repository)
-    return Neighbours(*(_snapshot(runtime, ref, name, fresh) if name else None for name in names))
+def rule_source(runtime: Runtime, ref: RepositoryRef, *, fresh: bool = False) -> RuleSource:
+    forge = runtime.forge_of(ref)
+    names = (forge.settings.community_repository, forge.settings.infrastructure_repository)
+    neighbours = Neighbours(*(_snapshot(runtime, ref, name, fresh) if name else None for name in names))
+    git = runtime.mirror_of(ref).repository
+    return RuleSource(runtime.settings, ref.name, git, neighbours, forge.capabilities.codeowners_dialect)
 
 
 def _snapshot(runtime: Runtime, beside: RepositoryRef, template: str, fresh: bool) -> Snapshot | None:

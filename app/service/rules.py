@@ -20,6 +20,7 @@ from app.gate.owners.resolve import (
     load_ownership,
 )
 from app.git.repository import Repository
+from app.service.changes import Placement
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 
@@ -57,61 +58,79 @@ def is_rules_file(path: str) -> bool:
     return path in (POLICY_FILE, CANN_FILE, ASCEND_FILE) or is_ownership_file(path) or is_community_file(path)
 
 
-def read_rules(
-    settings: Settings, own: Snapshot, branch: str, neighbours: Neighbours, dialect: Dialect
-) -> Rules:
-    files = _files(own, is_rules_file)
-    faults: list[Fault] = []
-    layers = [settings.operator_policy]
-    try:
-        layers += filter(None, [_own_layer(settings, own.name, branch, files, neighbours)])
-    except FaultyFile as error:
-        faults.append(error.fault)
-    in_force = resolve_policy(layers, branch, settings.locked, settings.services)
-    ownership = _ownership(own, branch, neighbours.community, dialect)
-    owners_from = neighbours.community if ownership.community_source and neighbours.community else own
-    faults += in_force.faults
-    faults += (_located(fault, owners_from, own) for fault in ownership.faults)
-    listed = b""
-    if path := in_force.policy.cla.signers_file:
-        listed = _file(own, path) or b""
-    return Rules(
-        in_force.policy,
-        in_force.origins,
-        ownership,
-        owners_from,
-        frozenset(signers(listed.decode("utf-8-sig", "replace"))),
-        tuple(faults),
-    )
+@dataclass(frozen=True)
+class RuleSource:
+    """All that one repository's rules depend on, but for the commit and the branch."""
 
+    settings: Settings
+    name: str
+    git: Repository
+    neighbours: Neighbours
+    dialect: Dialect
 
-def faults_if_merged(
-    settings: Settings, merged: Snapshot, branch: str, neighbours: Neighbours, dialect: Dialect
-) -> set[Fault]:
-    """With those that other repositories would get, if this is the one that they take their owners from."""
-    faults: set[Fault] = set()
-    if neighbours.community and neighbours.community.name == merged.name:
-        faults = set(_community(merged).faults) - set(_community(neighbours.community).faults)
-        neighbours = replace(neighbours, community=merged)
-    if neighbours.infrastructure and neighbours.infrastructure.name == merged.name:
-        neighbours = replace(neighbours, infrastructure=merged)
-    return faults | set(read_rules(settings, merged, branch, neighbours, dialect).faults)
+    def read(self, revision: str, branch: str) -> Rules:
+        own, settings = Snapshot(self.name, self.git, revision), self.settings
+        faults: list[Fault] = []
+        layers = [settings.operator_policy]
+        try:
+            layers += filter(None, [self._own_layer(own, branch)])
+        except FaultyFile as error:
+            faults.append(error.fault)
+        # With no forge there is no operator, whose runners and services the policy could be checked against.
+        in_force = resolve_policy(
+            layers, branch, settings.locked, settings.services if settings.forges else None
+        )
+        community = self.neighbours.community
+        ownership = _ownership(own, branch, community, self.dialect)
+        owners_from = community if ownership.community_source and community else own
+        faults += in_force.faults
+        faults += (replace(item, path=self._prefix(owners_from) + item.path) for item in ownership.faults)
+        path = in_force.policy.cla.signers_file
+        listed = (_file(own, path) or b"").decode("utf-8-sig", "replace") if path else ""
+        return Rules(
+            in_force.policy,
+            in_force.origins,
+            ownership,
+            owners_from,
+            frozenset(signers(listed)),
+            tuple(faults),
+        )
 
+    def faults_after(self, placement: Placement, branch: str) -> tuple[Fault, ...]:
+        """Those that merging would bring, or would leave in the files that the change touches."""
+        if placement.conflicts or not any(map(is_rules_file, placement.paths)):
+            return ()
+        before, after = self.faults_at(placement.tip, branch), self.faults_at(placement.merged, branch)
+        return tuple(fault for fault in after if fault.path in placement.paths or fault not in before)
 
-def _own_layer(
-    settings: Settings, name: str, branch: str, files: Mapping[str, bytes], neighbours: Neighbours
-) -> Layer | None:
-    if POLICY_FILE in files:
-        return policy_file_layer(files[POLICY_FILE])
-    shared = _files(neighbours.infrastructure, is_rules_file) if neighbours.infrastructure else {}
-    if not ({CANN_FILE, ASCEND_FILE} & shared.keys() or CANN_FILE in files):
-        return None
-    operator = resolve_policy([settings.operator_policy], branch, (), None).policy
-    return old_robot_layer(files.get(CANN_FILE), shared, name, branch, operator)
+    def faults_at(self, revision: str, branch: str) -> list[Fault]:
+        """With those that other repositories would get, if they take their rules from this one."""
+        own = Snapshot(self.name, self.git, revision)
+        others = (self.neighbours.community, self.neighbours.infrastructure)
+        neighbours = Neighbours(*(own if other and other.name == self.name else other for other in others))
+        faults = replace(self, neighbours=neighbours).read(revision, branch).faults
+        return list(dict.fromkeys((*faults, *_community(own).faults)))
 
+    def warnings_at(self, revision: str, branch: str) -> list[Fault]:
+        own = Snapshot(self.name, self.git, revision)
+        return list(
+            dict.fromkeys((*self.read(revision, branch).ownership.warnings, *_community(own).warnings))
+        )
 
-def _located(fault: Fault, within: Snapshot, own: Snapshot) -> Fault:
-    return fault if within.name == own.name else replace(fault, path=f"{within.name}:{fault.path}")
+    def _own_layer(self, own: Snapshot, branch: str) -> Layer | None:
+        files, infrastructure = _files(own, is_rules_file), self.neighbours.infrastructure
+        if POLICY_FILE in files:
+            return policy_file_layer(files[POLICY_FILE])
+        shared = _files(infrastructure, is_rules_file) if infrastructure else {}
+        if not ({CANN_FILE, ASCEND_FILE} & shared.keys() or CANN_FILE in files):
+            return None
+        operator = resolve_policy([self.settings.operator_policy], branch, (), None).policy
+        prefix = self._prefix(infrastructure or own)
+        return old_robot_layer(files.get(CANN_FILE), shared, prefix, self.name, branch, operator)
+
+    def _prefix(self, within: Snapshot) -> str:
+        """What goes before the path of a file that is in another repository."""
+        return "" if within.name == self.name else f"{within.name}:"
 
 
 @lru_cache(maxsize=128)

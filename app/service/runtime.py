@@ -17,10 +17,10 @@ from app.store.database import Database
 
 
 class Runtime:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, database: Database | None = None) -> None:
         self.settings = settings
         url = settings.database_url.get_secret_value() if settings.database_url else None
-        self.database = Database(url, settings.data_dir)
+        self.database = database or Database(url, settings.data_dir)
 
     @cached_property
     def forges(self) -> dict[str, Forge]:

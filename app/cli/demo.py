@@ -1,0 +1,14 @@
+"""`menshen demo`."""
+
+from typing import Annotated
+
+import typer
+
+
+def demo(
+    stay: Annotated[bool, typer.Option(help="Keep the servers up after the story, until Ctrl-C.")] = True,
+) -> None:
+    """Start a real Gitea and Menshen on this machine, and play a pull request from opening to merge."""
+    from app.demo.show import run_demo
+
+    run_demo(stay=stay)
