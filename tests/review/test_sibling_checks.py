@@ -3,8 +3,9 @@
 from app.review.cache import Cache
 from app.review.checks.co_change import co_change
 from app.review.checks.listed_paths import listed_paths
+from app.review.checks.sibling_entries import sibling_entries
 from app.review.checks.sibling_files import sibling_files
-from app.review.checks.sibling_members import sibling_members
+from app.review.checks.sibling_folders import sibling_folders
 from app.review.context import load_context
 from tests.review.conftest import commit_change
 
@@ -22,26 +23,26 @@ def listing(start, line, names, end=""):
 
 
 def test_a_new_member_lacks_the_folder_that_its_siblings_have(findings_of):
-    [finding] = findings_of(sibling_members, driver("fan", BOARDS), driver("fan", [*BOARDS, "fox"], BOARDS))
+    [finding] = findings_of(sibling_folders, driver("fan", BOARDS), driver("fan", [*BOARDS, "fox"], BOARDS))
     assert (finding.line, finding.priority) == (7, "P2")
     assert finding.message.en == (
         "`fox` has no `drivers/fan/src/profiles/fox/`. Of its 5 siblings here, 5 have one, "
         "such as `drivers/fan/src/profiles/ant/`."
     )
-    assert not findings_of(sibling_members, driver("fan", BOARDS), driver("fan", [*BOARDS, "fox"]))
+    assert not findings_of(sibling_folders, driver("fan", BOARDS), driver("fan", [*BOARDS, "fox"]))
 
 
 def test_no_convention_no_finding(findings_of):
     some = BOARDS[:3]
     assert not findings_of(
-        sibling_members, driver("fan", BOARDS, some), driver("fan", [*BOARDS, "fox"], some)
+        sibling_folders, driver("fan", BOARDS, some), driver("fan", [*BOARDS, "fox"], some)
     )
 
 
 def test_with_few_siblings_other_components_give_the_evidence(findings_of):
     others = {path: text for number in range(6) for path, text in driver(f"d{number}", ["fox"]).items()}
     after = driver("fan", ["ant", "fox"], ["ant"])
-    [finding] = findings_of(sibling_members, others | driver("fan", ["ant"]), after)
+    [finding] = findings_of(sibling_folders, others | driver("fan", ["ant"]), after)
     assert "Of the 6 other files that register it so, 6 have one" in finding.message.en
 
 
@@ -54,17 +55,17 @@ def test_a_new_enum_member_is_missing_from_a_switch(findings_of):
             "name.c": listing("switch (k) {\n", "  case Kind::{}:\n    return 1;\n", cases, "}\n"),
         }
 
-    [finding] = findings_of(sibling_members, files(kinds, kinds), files([*kinds, "FOX"], kinds))
+    [finding] = findings_of(sibling_entries, files(kinds, kinds), files([*kinds, "FOX"], kinds))
     assert finding.message.en.startswith(
         "`FOX` is not in the list at `name.c:2`, which has 5 of its 5 siblings"
     )
-    assert not findings_of(sibling_members, files(kinds, kinds), files([*kinds, "FOX"], ["FOX", *kinds]))
+    assert not findings_of(sibling_entries, files(kinds, kinds), files([*kinds, "FOX"], ["FOX", *kinds]))
 
 
 def test_a_new_key_is_missing_from_the_other_language(findings_of):
     before = {f"locales/{language}.yaml": listing("", "{}: text\n", BOARDS) for language in ("en", "zh")}
     [finding] = findings_of(
-        sibling_members, before, {"locales/en.yaml": before["locales/en.yaml"] + "fox: a\n"}
+        sibling_entries, before, {"locales/en.yaml": before["locales/en.yaml"] + "fox: a\n"}
     )
     assert "`locales/zh.yaml:1`" in finding.message.en
 

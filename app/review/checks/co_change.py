@@ -24,7 +24,7 @@ FORGOTTEN = Rule(
 
 COMMITS_SEARCHED = 600
 COMMITS_JUDGED = 20
-MIN_JOINT = 7
+MIN_JOINT = 9
 MIN_SHARE = 0.9
 # A larger commit is a sweep, and says nothing about which files belong together.
 MAX_COMMIT_FILES = 30

@@ -10,7 +10,6 @@ from app.review.source import Source
 from app.review.syntax.comments import without_comments
 from app.review.syntax.symbols import has_symbols
 
-MIN_MEMBERS = 2
 LONGEST_LINE = 2000
 
 _NAME = r"[A-Za-z][\w.-]{1,60}"
@@ -40,7 +39,7 @@ class Family:
 def families(source: Source) -> list[Family]:
     lines = [line if len(line) <= LONGEST_LINE else "" for line in without_comments(source).split("\n")]
     found = (*_registrations(lines), *_one_a_line(lines, has_symbols(source.path)), *_inline(lines))
-    return [family for family in found if len(family.members) >= MIN_MEMBERS]
+    return [family for family in found if family.call or len(family.members) > 1]
 
 
 def _registrations(lines: list[str]) -> Iterator[Family]:
