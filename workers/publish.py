@@ -31,7 +31,7 @@ def is_newcomer(runtime: Runtime, pull: PullRequest, gathered: Gathered) -> bool
             return False
     git = runtime.mirror_of(pull.ref.repository).repository
     address = git.run("log", "-1", "--format=<%ae>", pull.head).decode(errors="replace").strip()
-    return not git.run("log", "-1", "--format=%H", "-Fi", f"--author={address}", gathered.placement.tip)
+    return not git.run("log", "-1", "--format=%H", "-F", "-i", f"--author={address}", gathered.placement.tip)
 
 
 def _labels(seen: Observation, verdict: Verdict) -> None:
