@@ -15,7 +15,7 @@ from app.review.cache import Cache
 from app.review.check import Check, Partial, all_checks
 from app.review.context import ChangedFile, ReviewContext, load_context
 from app.review.findings import finish
-from app.review.job import CRASHED, OUT_OF_MEMORY, OUT_OF_TIME, SUMMARY, Job, Lane, Outcome
+from app.review.job import CRASHED, OUT_OF_MEMORY, OUT_OF_TIME, SUMMARY, TOO_LARGE, Job, Lane, Outcome
 from app.review.skills.checking import skill_checks
 from app.review.skills.library import load_library
 from app.review.source import language_of
@@ -37,6 +37,8 @@ def analyse(job: Job, lane: Lane, only: frozenset[str] | None) -> Outcome:
     ignored = path_matcher(job.ignore_paths)
     sorting = triage(context, ignored)
     outcome = Outcome(plan={"fast": {SUMMARY: []}, "slow": {}}, skipped=sorting.notes)
+    if unread := [path for path in context.unread if not ignored(path)]:
+        outcome.fail("reading", unread, TOO_LARGE)
     due: dict[Check, list[ChangedFile]] = {}
     library = load_library(job.repository, job.change.target or job.change.base, job.skills_dir)
     outcome.skill_faults = tuple(library.faults)

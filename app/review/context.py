@@ -12,6 +12,8 @@ from app.review.cache import Cache
 from app.review.source import Source, decode_source
 
 MAX_BLOB_BYTES = 2 * 1024 * 1024
+MAX_CHANGE_BYTES = 256 * 1024 * 1024
+_FILES_AT_ONCE = 100
 _LAST = chr(0x10FFFF)
 
 
@@ -78,12 +80,18 @@ class Snapshot:
         files = [entry for entry in entries if entry.is_file]
         unread = [entry for entry in files if entry.path not in self._sources]
         contents = self.repository.blobs((entry.blob for entry in unread), MAX_BLOB_BYTES) if unread else {}
-        for entry in unread:
-            if (content := contents.get(entry.blob)) is not None and b"\0" not in content:
-                self._sources[entry.path] = Source(
-                    entry.path, entry.blob, decode_source(content), b"\r\n" in content
-                )
+        self.keep(unread, contents)
         return {entry.path: self._sources[entry.path] for entry in files if entry.path in self._sources}
+
+    def keep(self, entries: Iterable[Entry], contents: dict[str, bytes]) -> dict[str, Source]:
+        """Takes in blobs that were read already, and returns those that are text."""
+        kept = {
+            entry.path: Source(entry.path, entry.blob, decode_source(content), b"\r\n" in content)
+            for entry in entries
+            if entry.is_file and (content := contents.get(entry.blob)) is not None and b"\0" not in content
+        }
+        self._sources |= kept
+        return kept
 
     def paths_mentioning(self, words: Iterable[str], pathspecs: Iterable[str] = ()) -> list[str]:
         patterns = "\n".join(words).encode()
@@ -93,6 +101,22 @@ class Snapshot:
             "grep", "-lzIwF", "-f", "-", self.revision, "--", *pathspecs, stdin=patterns, accept=(0, 1)
         )
         return [name.removeprefix(f"{self.revision}:") for name in decode(found).split("\0")[:-1]]
+
+
+class _Before(Snapshot):
+    """Undoing the change in the head's tree is much quicker than listing another."""
+
+    def __init__(self, head: Snapshot, change: Change) -> None:
+        super().__init__(head.repository, change.base)
+        self._head = head
+        self._files = change.files
+
+    @cached_property
+    def tree(self) -> dict[str, Entry]:
+        tree = dict(self._head.tree)
+        for file in self._files:
+            tree.pop(file.path, None)
+        return tree | {file.old.path: file.old for file in self._files if file.old}
 
 
 @dataclass(frozen=True)
@@ -132,16 +156,26 @@ class ReviewContext:
     head: Snapshot
     files: tuple[ChangedFile, ...]
     cache: Cache
+    # The files that came after the limit on a change's size was reached.
+    unread: tuple[str, ...] = ()
 
 
 def load_context(repository: Repository, change: Change, cache: Cache) -> ReviewContext:
-    base, head = Snapshot(repository, change.base), Snapshot(repository, change.head)
-    texts = [file for file in change.files if not file.binary]
-    old = base.read_entries(file.old for file in texts if file.old)
-    new = head.read_entries(file.new for file in texts if file.new)
-    files = tuple(
-        ChangedFile(file, old[file.old.path] if file.old else None, new[file.path] if file.new else None)
-        for file in texts
-        if (not file.old or file.old.path in old) and (not file.new or file.path in new)
-    )
-    return ReviewContext(change, base, head, files, cache)
+    head = Snapshot(repository, change.head)
+    base = _Before(head, change)
+    waiting = [file for file in change.files if not file.binary]
+    files: list[ChangedFile] = []
+    size = 0
+    while waiting and size < MAX_CHANGE_BYTES:
+        batch, waiting = waiting[:_FILES_AT_ONCE], waiting[_FILES_AT_ONCE:]
+        entries = [entry for file in batch for entry in (file.old, file.new) if entry and entry.is_file]
+        contents = repository.blobs((entry.blob for entry in entries), MAX_BLOB_BYTES)
+        size += sum(map(len, contents.values()))
+        old = base.keep((file.old for file in batch if file.old), contents)
+        new = head.keep((file.new for file in batch if file.new), contents)
+        files += (
+            ChangedFile(file, old[file.old.path] if file.old else None, new[file.path] if file.new else None)
+            for file in batch
+            if (not file.old or file.old.path in old) and (not file.new or file.path in new)
+        )
+    return ReviewContext(change, base, head, tuple(files), cache, tuple(file.path for file in waiting))

@@ -20,6 +20,7 @@ Lane = Literal["fast", "slow"]
 
 CRASHED = Phrase("`{check}` crashed", "`{check}` 异常退出")
 OUT_OF_TIME = Phrase("`{check}` ran out of time", "`{check}` 超时")
+TOO_LARGE = Phrase("not read, since the whole change is too large", "变更总量过大，未读取")
 OUT_OF_MEMORY = Phrase("`{check}` ran out of memory", "`{check}` 超出内存上限")
 
 

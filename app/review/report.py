@@ -82,7 +82,7 @@ def review_comment(
         "fixed": fixed,
         "files": sorted(verdicts, key=lambda file: _FILE_ORDER.index(file.status)),
         "per_file": per_file,
-        "checks": sorted({name for file in review.files for name in file.checks} - set(review.failed)),
+        "checks": _by_area({name for file in review.files for name in file.checks} - set(review.failed)),
         "blocking": len(blocking),
         "advisory": len(findings) - len(blocking),
         "blocks": blocks(review, policy, dismissed),
@@ -106,3 +106,9 @@ def finding_comment(
     # Making a block safe can add invisible characters, and those must never be committed.
     applicable = suggestions and finding.line == finding.end_line and f"\n{fix}\n" in markdown.block(fix)
     return render_comment("finding", language, overrides, finding=finding, applicable=applicable)
+
+
+def _by_area(checks: set[str]) -> list[str]:
+    """Dozens of names would bury the verdicts: `cpp × 12` stands for all that start with `cpp.`."""
+    areas = Counter(name.partition(".")[0] for name in sorted(checks))
+    return [f"{area} × {count}" if count > 1 else area for area, count in areas.items()]

@@ -16,6 +16,8 @@ from app.domain.change import Change
 from app.domain.errors import MenshenError
 from app.domain.review import Review
 from app.git.diff import changed_files
+from app.review import context
+from app.review.cache import Cache
 from app.review.engine import Reviewer
 from app.review.pool import Pool
 from tests.review.conftest import commit_change
@@ -268,3 +270,18 @@ def test_an_unusable_cache_costs_only_time(checkout, tmp_path):
     finally:
         reviewer.close()
     assert len(review.findings) == 1 and not review.failed
+
+
+def test_a_change_past_the_size_limit_names_what_was_not_read(checkout, tmp_path, monkeypatch):
+    monkeypatch.setattr(context, "MAX_CHANGE_BYTES", 10)
+    change = commit_change(checkout, {}, {f"{number:03}.txt": str(number) for number in range(102)})
+    loaded = context.load_context(checkout.repository, change, Cache(tmp_path))
+    assert (len(loaded.files), loaded.unread) == (100, ("100.txt", "101.txt"))
+
+
+def test_the_base_tree_is_the_heads_with_the_change_undone(context_of):
+    text = "line\n" * 20
+    loaded = context_of(
+        {"a": text, "b": "1", "c": "2", "d": "3"}, {"a": None, "z": text, "b": None, "c": "4", "e": "5"}
+    )
+    assert loaded.base.tree == loaded.base.repository.tree(loaded.change.base)

@@ -23,6 +23,9 @@ RAGGED = Rule(
     ),
 )
 
+# A comment, or the line by which Excel names the delimiter.
+_NO_ROW = ("#", "sep=")
+
 
 @file_check("csv", "csv")
 def csv_rows(file: ChangedFile) -> Iterator[Finding]:
@@ -45,13 +48,13 @@ def csv_rows(file: ChangedFile) -> Iterator[Finding]:
 def _rows(source: Source) -> dict[int, list[str]]:
     """By the line that each starts on."""
     csv.field_size_limit(MAX_BLOB_BYTES)
-    header = next((line for line in source.lines if line.strip() and not line.startswith("#")), "")
+    header = next((line for line in source.lines if line.strip() and not line.startswith(_NO_ROW)), "")
     reader = csv.reader(
         (line.replace("\r", "") + "\n" for line in source.lines), delimiter=max(",;\t", key=header.count)
     )
     rows, start = {}, 1
     for row in reader:
-        if any(row) and not row[0].startswith("#"):
+        if "".join(row).strip() and not row[0].startswith(_NO_ROW):
             rows[start] = row
         start = reader.line_num + 1
     return rows
