@@ -40,6 +40,7 @@ class Outcome:
     findings: list[Record]
     seconds: float
     cpu_seconds: float
+    model: Record | None
 
 
 def find_repository(folder: Path, name: str) -> Path:
@@ -50,11 +51,12 @@ def find_repository(folder: Path, name: str) -> Path:
     raise FileNotFoundError(f"no copy of {name} in {folder}")
 
 
-def review_with_command(path: Path, base: str, head: str, cache: Path) -> list[Record]:
+def review_with_command(path: Path, base: str, head: str, cache: Path, config: Path | None) -> Record:
     command = [Path(sys.executable).with_name("menshen"), "review", f"{base}..{head}", "--repo", path]
+    command += ["--config", config] if config else []
     environment = os.environ | {"XDG_CACHE_HOME": str(cache)}
     done = subprocess.run([*command, "--format", "json"], capture_output=True, check=True, env=environment)
-    return list(json.loads(done.stdout)["findings"])
+    return dict(json.loads(done.stdout))
 
 
 def review_with_checks(path: Path, base: str, head: str, cache: Path, patterns: list[str]) -> list[Record]:
@@ -74,7 +76,7 @@ def cpu_seconds() -> float:
     return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
-def review(case: Record, repositories: Path, checks: list[str] | None) -> Outcome:
+def review(case: Record, repositories: Path, checks: list[str] | None, config: Path | None) -> Outcome:
     """Each case starts with an empty cache."""
     path = find_repository(repositories, case["repo"])
     head = case["commit"]
@@ -84,10 +86,11 @@ def review(case: Record, repositories: Path, checks: list[str] | None) -> Outcom
     with tempfile.TemporaryDirectory() as cache:
         started, cpu_started = time.perf_counter(), cpu_seconds()
         if checks:
-            findings = review_with_checks(path, base, head, Path(cache), checks)
+            result: Record = {"findings": review_with_checks(path, base, head, Path(cache), checks)}
         else:
-            findings = review_with_command(path, base, head, Path(cache))
-        return Outcome(case, findings, time.perf_counter() - started, cpu_seconds() - cpu_started)
+            result = review_with_command(path, base, head, Path(cache), config)
+        times = time.perf_counter() - started, cpu_seconds() - cpu_started
+        return Outcome(case, result["findings"], *times, result.get("model"))
 
 
 def label(case: Record) -> str:
@@ -142,6 +145,16 @@ def print_times(outcomes: list[Outcome]) -> None:
     print(f"Slowest: {', '.join(label(each.case) for each in slowest)}; load {os.getloadavg()[0]:.1f}")
 
 
+def print_model_use(uses: list[Record]) -> None:
+    for name in ("prompt_tokens", "answer_tokens", "calls"):
+        counts = [use["usage"][name] for use in uses]
+        print(
+            f"Model {name.replace('_', ' ')}: median {statistics.median(counts):,.0f}, total {sum(counts):,}"
+        )
+    read, unread = (sum(use[name] for use in uses) for name in ("files_read", "files_unread"))
+    print(f"Files that the model read: {read} of {read + unread}")
+
+
 def is_chosen(case: Record, words: list[str] | None) -> bool:
     text = f"{case['repo']}@{case['commit']} {case.get('path', '')}"
     return not words or any(word in text for word in words)
@@ -151,6 +164,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("files", nargs="+", type=Path, help="case files")
     parser.add_argument("--repos", type=Path, required=True, help="holds owner/name or owner+name[/repo]")
+    parser.add_argument("--config", type=Path, help="a menshen.yaml, to score the model that it names too")
     parser.add_argument("--check", action="append", help="run only checks like 'cpp.*', in this process")
     parser.add_argument("--case", action="append", help="only cases whose repo, commit or path has this")
     parser.add_argument("--verbose", "-v", action="store_true", help="print every finding and every miss")
@@ -161,15 +175,17 @@ def main() -> None:
         for case in json.loads(file.read_text()):
             if is_chosen(case, options.case):
                 try:
-                    outcomes.append(review(case, options.repos, options.check))
+                    outcomes.append(review(case, options.repos, options.check, options.config))
                 except Exception as error:
-                    print(f"NOT SCORED {label(case)}: {error!r}")
+                    print(f"NOT SCORED {label(case)}: {error!r}", flush=True)
         if bugs := [outcome for outcome in outcomes if "lines" in outcome.case]:
             print_hits(bugs, options.verbose)
         if ordinary := [outcome for outcome in outcomes if "lines" not in outcome.case]:
             print_noise(ordinary, options.verbose)
         if outcomes:
             print_times(outcomes)
+        if uses := [outcome.model for outcome in outcomes if outcome.model]:
+            print_model_use(uses)
 
 
 if __name__ == "__main__":

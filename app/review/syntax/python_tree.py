@@ -134,16 +134,25 @@ class Module:
             node = outer
         return False
 
-    def node_at(self, line: int, column: int) -> ast.AST:
-        """The innermost node at a position that counts characters, as tools do."""
-        offset = len("".join(self.source.lines[line - 1 : line])[:column].encode())
+    def node_at(self, start: tuple[int, int], end: tuple[int, int]) -> ast.AST:
+        """The innermost node around a span. Each end is a line and a count of characters, as tools give it."""
+        first, last = (
+            (line, len("".join(self.source.lines[line - 1 : line])[:column].encode()))
+            for line, column in (start, end)
+        )
         found: ast.AST = self.tree
-        for node in self._nodes:
-            if isinstance(node, ast.expr | ast.stmt | ast.alias | ast.keyword) and (
-                node.lineno <= line
-                and (node.lineno, node.col_offset) <= (line, offset) < (node.end_lineno, node.end_col_offset)
-            ):
-                found = node
+        index = 1
+        while index < len(self._nodes):
+            node = self._nodes[index]
+            if isinstance(node, ast.expr | ast.stmt | ast.alias | ast.keyword):
+                if (node.lineno, node.col_offset) <= first and last <= (
+                    node.end_lineno or 0,
+                    node.end_col_offset or 0,
+                ):
+                    found = node
+                elif not getattr(node, "decorator_list", None):
+                    index = self._spans[node].stop - 1
+            index += 1
         return found
 
     def replaced(self, node: ast.expr, replacement: str) -> str | None:

@@ -70,7 +70,7 @@ def as_method(function: Function) -> Callee:
 
 
 @lru_cache(maxsize=1024)
-def definitions(owner: ast.Module | ast.ClassDef) -> dict[str, Function | ast.ClassDef | None]:
+def definitions(owner: ast.Module | ast.ClassDef | Function) -> dict[str, Function | ast.ClassDef | None]:
     """What a module or class defines. None stands for a name with several definitions."""
     found: dict[str, Function | ast.ClassDef | None] = {}
     for node in statements(owner.body):
@@ -84,15 +84,27 @@ def local_callee(module: Module, call: ast.Call) -> Callee | None:
     owner = module.enclosing(call, ast.ClassDef)
     match call.func:
         case ast.Name(name):
-            found = definitions(module.tree).get(name)
-            if isinstance(found, ast.ClassDef):
-                return _method([found], "__init__")
-            return Callee(found, bound=False) if found and is_plain(found) else None
+            return None if _is_local(module, call, name) else defined_callee(module.tree, name)
         case ast.Attribute(ast.Name("self" | "cls"), name) if owner:
             return _method(lineage(module, owner), name)
         case ast.Attribute(ast.Call(ast.Name("super")), name) if owner:
             return _method(lineage(module, owner)[1:], name)
     return None
+
+
+def _is_local(module: Module, node: ast.AST, name: str) -> bool:
+    """Whether a parameter or inner function hides the module's function of that name."""
+    if name not in definitions(module.tree):
+        return False
+    scopes = (outer for outer in module.ancestors(node) if isinstance(outer, Function))
+    return any(name in parameters(scope) or name in definitions(scope) for scope in scopes)
+
+
+def defined_callee(tree: ast.Module, name: str) -> Callee | None:
+    found = definitions(tree).get(name)
+    if isinstance(found, ast.ClassDef):
+        return _method([found], "__init__")
+    return Callee(found, bound=False) if found and is_plain(found) else None
 
 
 def lineage(module: Module, owner: ast.ClassDef) -> list[ast.ClassDef]:

@@ -53,20 +53,24 @@ def is_evaluated(module: Module, node: ast.AST) -> bool:
     return True
 
 
-def is_open_ended(snapshot: Snapshot, path: str, roots: list[str]) -> bool:
-    """Whether the module makes names as it runs, or takes all the names of one that is not at hand."""
-    pending, seen = [path], {path}
+def may_supply(snapshot: Snapshot, path: str, name: str, roots: list[str]) -> bool:
+    """Whether the module may get the name as it runs, or by `import *` from one that cannot be read."""
+    pending, seen, is_dynamic = [path], {path}, False
     while pending:
-        for source in snapshot.read([pending.pop()]).values():
-            if _MAKES_NAMES.search(source.text) or "globals()" in source.text:
-                return True
-            for name in _STAR_IMPORT.findall(source.text):
-                files = find_module(snapshot, name, source.path, roots)
-                if not files and name.partition(".")[0] not in sys.stdlib_module_names:
+        sources = snapshot.read(pending)
+        too_large = [f":(literal){each}" for each in pending if each not in sources]
+        if too_large and snapshot.paths_mentioning([name], too_large):
+            return True
+        pending = []
+        for source in sources.values():
+            is_dynamic |= bool(_MAKES_NAMES.search(source.text)) or "globals()" in source.text
+            for origin in _STAR_IMPORT.findall(source.text):
+                files = find_module(snapshot, origin, source.path, roots)
+                if not files and origin.partition(".")[0] not in sys.stdlib_module_names:
                     return True
                 pending += set(files) - seen
                 seen.update(files)
-    return False
+    return is_dynamic
 
 
 def find_module(snapshot: Snapshot, name: str, importer: str, roots: Iterable[str]) -> list[str]:
@@ -82,7 +86,7 @@ def is_set_from_outside(sources: Iterable[Source], name: str) -> bool:
     pattern = re.compile(
         rf"""(?<!\bself)\.{name}\b\s*(,[\w., ]*)?=(?!=)|(?<!attr\(self, )["']{name}["']|setattr\(self, ["']{name}["']"""
     )
-    return any(pattern.search(source.text) for source in sources)
+    return _on_any_line(pattern, sources, name)
 
 
 def is_defined(sources: Iterable[Source], name: str) -> bool:
@@ -90,7 +94,11 @@ def is_defined(sources: Iterable[Source], name: str) -> bool:
     pattern = re.compile(
         rf"""(def|class|as|import) +{name}\b|\b{name}\b\s*(,[\w., ]*)?(=(?!=)|:)|["']{name}["']"""
     )
-    return any(pattern.search(source.text) for source in sources)
+    return _on_any_line(pattern, sources, name)
+
+
+def _on_any_line(pattern: re.Pattern[str], sources: Iterable[Source], name: str) -> bool:
+    return any(pattern.search(line) for source in sources for line in source.lines if name in line)
 
 
 def is_built(snapshot: Snapshot, name: str) -> bool:

@@ -3,9 +3,12 @@
 import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import PurePosixPath
 
+from app.review.checks.python._project import imported_names
 from app.review.context import ChangedFile
+from app.review.source import Source
 from app.review.syntax.python import Function, dotted, statements
 from app.review.syntax.python_tree import Module, module_of, parameters
 
@@ -21,10 +24,44 @@ class Resigned:
 
 @dataclass
 class Interface:
-    # Each name with a word that its users must mention too: its module's or class's name.
-    removed: set[tuple[str, str]] = field(default_factory=set)
+    removed_modules: set[str] = field(default_factory=set)
+    # Each with the last part of its module's name.
+    removed_definitions: set[tuple[str, str]] = field(default_factory=set)
+    removed_imports: set[tuple[str, str]] = field(default_factory=set)
+    # Each with its file and class.
     removed_members: dict[str, tuple[str, str]] = field(default_factory=dict)
     resigned: list[Resigned] = field(default_factory=list)
+
+    def names(self) -> set[str]:
+        return self.search_words() | {name for name, _ in self.removed_imports}
+
+    def search_words(self) -> set[str]:
+        """An import's own name, such as `os`, would match most of the repository."""
+        words = {name for name, _ in self._pairs} | {module for _, module in self.removed_imports}
+        return {word for word in words | self.removed_modules if word.isidentifier()}
+
+    @cached_property
+    def _pairs(self) -> set[tuple[str, str]]:
+        """Words that a file must mention both of, to be affected."""
+        pairs = {(name, owner) for name, (_, owner) in self.removed_members.items()}
+        for change in self.resigned:
+            name = change.owner if change.new.name == "__init__" else change.new.name
+            pairs.add((name, change.owner or name))
+        return pairs | {(name, name) for name, _ in self.removed_definitions}
+
+    def is_used_by(self, source: Source) -> bool:
+        text = source.text
+        if any(name in text and other in text for name, other in self._pairs):
+            return True
+        imported = set(imported_names(text))
+        if not self.removed_modules.isdisjoint(part for name in imported for part in name.split(".")):
+            return True
+        return any(
+            f"{module}.{name}" in text
+            or f"{module}.{name} " in " ".join(imported) + " "
+            or (f"{module} import *" in text and name in text)
+            for name, module in self.removed_imports
+        )
 
 
 def changed_interface(files: Iterable[ChangedFile]) -> Interface:
@@ -34,7 +71,7 @@ def changed_interface(files: Iterable[ChangedFile]) -> Interface:
             continue
         module_name = _module_name(file.old.path)
         if not file.new or file.diff.renamed:
-            interface.removed.add((module_name, module_name))
+            interface.removed_modules.add(module_name)
         if not file.new or not (new := module_of(file.new)):
             continue
         before, after = dict(_members(old)), dict(_members(new))
@@ -42,8 +79,10 @@ def changed_interface(files: Iterable[ChangedFile]) -> Interface:
             now = after.get((owner, name))
             if now is None and owner:
                 interface.removed_members[name] = (file.path, owner)
+            elif now is None and isinstance(node, ast.Import | ast.ImportFrom):
+                interface.removed_imports.add((name, module_name))
             elif now is None:
-                interface.removed.add((name, module_name))
+                interface.removed_definitions.add((name, module_name))
             elif (
                 isinstance(node, Function) and isinstance(now, Function) and _contract(node) != _contract(now)
             ):

@@ -1,5 +1,11 @@
 """What well-known functions and methods do."""
 
+import ast
+import re
+
+from app.review.syntax.python import dotted
+from app.review.syntax.python_tree import Module, text
+
 
 def words(listing: str) -> frozenset[str]:
     return frozenset(listing.split())
@@ -19,3 +25,12 @@ PURE_FUNCTIONS = words(
 # Methods of lists, sets and dicts that change their object and return None.
 MUTATORS = words("append extend insert remove add update discard clear sort reverse")
 LOG_METHODS = words("debug info warning warn error exception critical fatal")
+_TENSOR_MEMBERS = PURE_METHODS | words("shape numel dim grad data_ptr requires_grad is_contiguous")
+
+
+def is_tensor(module: Module, value: ast.expr) -> bool:
+    """Judged by its name, and by what else its function does with it."""
+    if re.search(r"(tensor|weight|param|grad|data)$", dotted(value)):
+        return True
+    members = module.find(ast.Attribute, module.scope(value))
+    return any(member.attr in _TENSOR_MEMBERS and text(member.value) == text(value) for member in members)

@@ -89,13 +89,14 @@ def import_closure(snapshot: Snapshot, paths: Iterable[str], roots: list[str]) -
         sources = snapshot.read(sorted(pending))
         closure |= sources
         stems = {folder for path in sources for folder in folders_above(path)}
-        imports = {
-            (module, posixpath.join(posixpath.dirname(path), "_"))
-            for path, source in sources.items()
-            for module in _imported(source.text)
-        }
-        for module, importer in imports:
-            stems.update(module_stems(module, importer, roots))
+        for path, source in sources.items():
+            starts = [f"{start}/" if start else "" for start in dict.fromkeys([*roots, *folders_above(path)])]
+            for module in imported_names(source.text):
+                if module.startswith("."):
+                    stems.update(module_stems(module, path, roots))
+                else:
+                    stem = module.replace(".", "/")
+                    stems.update([start + stem for start in starts])
         pending = {
             path for stem in stems - seen_stems for path in module_files(snapshot, stem)
         } - closure.keys()
@@ -103,7 +104,7 @@ def import_closure(snapshot: Snapshot, paths: Iterable[str], roots: list[str]) -
     return closure
 
 
-def _imported(text: str) -> Iterator[str]:
+def imported_names(text: str) -> Iterator[str]:
     """By pattern, which is many times faster than parsing. A name too many costs nothing."""
     for package, names, modules in _IMPORT.findall(f"\n{text}"):
         yield from _DOTTED.findall(package or modules)

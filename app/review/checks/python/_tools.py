@@ -40,10 +40,15 @@ _TORCH_STUBS = (
 class Diagnostic:
     rule: str
     path: str
-    line: int
-    # Counts characters from 0.
-    column: int
+
+    # A line, and a count of characters from 0.
+    start: tuple[int, int]
+    end: tuple[int, int]
     message: str
+
+    @property
+    def line(self) -> int:
+        return self.start[0]
 
 
 @contextmanager
@@ -89,8 +94,8 @@ def run_ruff(sources: Sequence[Source], codes: Iterable[str], minor: int = NEWES
         Diagnostic(
             item["code"] or item["name"],
             Path(item["filename"]).relative_to(folder).as_posix(),
-            item["location"]["row"],
-            item["location"]["column"] - 1,
+            _position(item["location"]),
+            _position(item["end_location"]),
             item["message"],
         )
         for item in json.loads(output)
@@ -121,9 +126,13 @@ def run_ty(
         Diagnostic(
             item["check_name"],
             item["location"]["path"],
-            item["location"]["positions"]["begin"]["line"],
-            item["location"]["positions"]["begin"]["column"] - 1,
+            _position(item["location"]["positions"]["begin"]),
+            _position(item["location"]["positions"]["end"]),
             item["description"].removeprefix(f"{item['check_name']}: "),
         )
         for item in json.loads(output or b"[]")
     ]
+
+
+def _position(place: dict[str, int]) -> tuple[int, int]:
+    return place.get("row") or place["line"], place["column"] - 1

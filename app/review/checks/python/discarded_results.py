@@ -8,7 +8,7 @@ from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
-from app.review.checks.python._known import MUTATORS, PURE_FUNCTIONS, PURE_METHODS
+from app.review.checks.python._known import MUTATORS, PURE_FUNCTIONS, PURE_METHODS, is_tensor
 from app.review.syntax.python import dotted
 from app.review.syntax.python_tree import (
     Comprehension,
@@ -48,7 +48,6 @@ NONE_KEPT = Rule(
 )
 # A module converts itself in place, so these are pure only on what is known to be a tensor.
 _CONVERSIONS = {"to", "float", "half", "bfloat16", "long", "cpu", "cuda", "npu", "detach", "clone"}
-_TENSOR_MEMBERS = PURE_METHODS | {"shape", "numel", "dim", "grad", "data_ptr"}
 
 
 @code_check("python.discarded-results")
@@ -97,8 +96,7 @@ def _is_pure(code: Code, call: ast.Call) -> bool:
                 and all(string_of(x) is not None for x in call.args)
             )
         case ast.Attribute(owner, method) if method in _CONVERSIONS:
-            members = code.module.find(ast.Attribute, code.module.scope(call))
-            return any(each.attr in _TENSOR_MEMBERS and text(each.value) == text(owner) for each in members)
+            return is_tensor(code.module, owner)
         case ast.Attribute(owner, method):
             return method in PURE_METHODS and text(owner) not in ("self", "super()")
     return False

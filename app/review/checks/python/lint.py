@@ -110,7 +110,7 @@ def lint(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Findi
     for diagnostic in introduced(found, new, run_ruff(list(old.values()), _RULES), old):
         rule = next(rule for code, rule in _RULES.items() if diagnostic.rule.startswith(code))
         module = module_of(new[diagnostic.path])
-        node = module.node_at(diagnostic.line, diagnostic.column) if module else None
+        node = module.node_at(diagnostic.start, diagnostic.end) if module else None
         if module and node and not _matters(module, node, rule, diagnostic):
             continue
         names = re.findall(r"`(.+?)`", diagnostic.message) or [""]
@@ -134,6 +134,8 @@ def _matters(module: Module, node: ast.AST, rule: Rule, diagnostic: Diagnostic) 
         return (
             not is_probe and not module.in_try(node) and not isinstance(value, ast.Constant | ast.JoinedStr)
         )
+    if diagnostic.rule == "F822":
+        return "__getattr__" not in module.source.text and not diagnostic.path.endswith("__init__.py")
     if diagnostic.rule == "F811":
         # A second import is harmless, a decorator may have registered the first, and a fixture is meant to shadow.
         return isinstance(node, Function | ast.ClassDef) and (

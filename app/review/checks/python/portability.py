@@ -43,6 +43,7 @@ NEW_SYNTAX = Rule(
     ),
     Phrase("Use the older syntax, or raise the minimum version.", "请改用旧版语法，或提高最低版本要求。"),
 )
+MAX_FINDINGS_A_FILE = 5
 _TYPES = {"int", "float", "str", "bool", "bytes", "list", "dict", "set", "tuple"}
 _GENERIC_IN_3_9 = {"list", "dict", "set", "frozenset", "tuple", "type"}
 
@@ -59,7 +60,7 @@ def portability(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterato
             # A file that already needed the newer Python loses nothing.
             old = old_code(file, whole=True)
             if not old or not any(_typing(oldest, old)):
-                yield from new_findings(file, partial(_typing, oldest))[:1]
+                yield from new_findings(file, partial(_typing, oldest))[:MAX_FINDINGS_A_FILE]
 
 
 def _syntax(files: list[ChangedFile], oldest: OldestPython) -> Iterator[Finding]:

@@ -1,0 +1,168 @@
+"""Whether a name that ty cannot find is really missing, or only out of its sight."""
+
+import ast
+import posixpath
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from app.domain.review import Finding, Priority
+from app.domain.text import Phrase
+from app.review.check import Rule
+from app.review.checks.python._dynamic import (
+    find_module,
+    is_built,
+    is_defined,
+    is_set_from_outside,
+    may_supply,
+    sources_mentioning,
+)
+from app.review.checks.python._name_rules import UNDEFINED
+from app.review.checks.python._project import OldestPython, folders_above, module_stems
+from app.review.checks.python._site import Site
+from app.review.checks.python._tools import Diagnostic
+from app.review.context import ReviewContext
+from app.review.source import Source
+from app.review.syntax.python import dotted
+from app.review.syntax.python_tree import (
+    text,
+)
+from app.review.triage import is_test
+
+NO_MODULE = Rule(
+    "python.missing-module",
+    Priority.P1,
+    0.85,
+    Phrase(
+        "`{name}` would be part of this repository, but there is no such module.",
+        "`{name}` 应是本仓库中的模块，但仓库里没有它。",
+    ),
+    Phrase("Correct the import, or add the file.", "请更正导入路径，或补上该文件。"),
+)
+NO_MEMBER = Rule(
+    "python.missing-member",
+    Priority.P1,
+    0.85,
+    Phrase(
+        "`{owner}` has no `{name}`, and no other code adds one.",
+        "`{owner}` 没有 `{name}`，其他代码也没有为它添加。",
+    ),
+    Phrase("Use the current name, or restore the definition.", "请改用现有的名称，或恢复其定义。"),
+)
+NOT_IN_LIBRARY = Rule(
+    "python.missing-from-library",
+    Priority.P1,
+    0.8,
+    Phrase(
+        "`{owner}` has no `{name}` in Python 3.{minor}.", "在 Python 3.{minor} 中，`{owner}` 没有 `{name}`。"
+    ),
+    Phrase("Use what every supported Python has.", "请改用所有受支持的 Python 版本都具备的接口。"),
+)
+NAME_RULES = {"import-not-found", "unresolved-reference", "missing-module-member", "missing-attribute"}
+_SETS_ANYTHING = re.compile(r"setattr\(self|self\.__dict__|register_(buffer|parameter)\([^\"']|add_module")
+
+
+def may_be_ours(context: ReviewContext, roots: list[str], diagnostic: Diagnostic) -> bool:
+    """False for the import of a dependency, which is most of what ty reports."""
+    name = diagnostic.message.split("`")[1]
+    packages = [posixpath.join(root, name.partition(".")[0], "__init__.py") for root in roots]
+    return (
+        name.startswith(".")
+        or any(package in context.head.tree for package in packages)
+        or bool(find_module(context.base, name, diagnostic.path, roots))
+    )
+
+
+@dataclass
+class MissingNames:
+    context: ReviewContext
+    roots: list[str]
+    oldest: OldestPython | None
+    sites: list[Site]
+
+    def findings(self) -> Iterator[Finding]:
+        for site in self.sites:
+            if site.diagnostic.rule == "import-not-found":
+                yield from self._module(site)
+            elif site.diagnostic.rule == "unresolved-reference":
+                if not may_supply(self.context.head, site.diagnostic.path, site.quoted[0], self.roots):
+                    yield site.report(UNDEFINED, name=site.quoted[0])
+            elif " has no member " in site.diagnostic.message:
+                yield from self._member(site, *site.quoted[:2])
+            elif " has no attribute " in site.diagnostic.message and isinstance(site.node, ast.Attribute):
+                yield from self._attribute(site, site.node)
+
+    @cached_property
+    def _mentions(self) -> list[Source]:
+        """One search for every member in question, and for their classes."""
+        members = (site for site in self.sites if " has no " in site.diagnostic.message)
+        names = {name for site in members for name in (site.quoted[1], _class_name(site)) if name}
+        return sources_mentioning(self.context.head, names)
+
+    def _with(self, name: str) -> list[Source]:
+        return [source for source in self._mentions if name in source.text]
+
+    def _module(self, site: Site) -> Iterator[Finding]:
+        name, base, head = site.quoted[0], self.context.base, self.context.head
+        stems = module_stems(name, site.diagnostic.path, self.roots)
+        # It may be compiled, or lie behind a symbolic link or in a submodule.
+        starts = tuple(f"{stem}{end}" for stem in stems for end in "./")
+        links = {folder for stem in stems for folder in (stem, *folders_above(stem))} & head.tree.keys()
+        if not name.strip(".") or links or any(path.startswith(starts) for path in head.tree):
+            return
+        # What the base already imported without having it comes from the build.
+        last = name.rpartition(".")[2]
+        had_it = any(f"/{last}." in f"/{path}" or f"/{last}/" in f"/{path}" for path in base.tree)
+        if had_it or not (is_built(head, last) or base.paths_mentioning([last], ["*.py"])):
+            yield site.report(NO_MODULE, name=name)
+
+    def _member(self, site: Site, owner: str, name: str) -> Iterator[Finding]:
+        head = self.context.head
+        patchers = [
+            source for source in self._with(name) if re.search(rf"setattr|patch|\.{name} *=", source.text)
+        ]
+        if owner.partition(".")[0] in sys.stdlib_module_names:
+            if self.oldest and not name.startswith("_") and not is_set_from_outside(patchers, name):
+                yield site.report(NOT_IN_LIBRARY, owner=owner, name=name, minor=self.oldest.minor)
+            return
+        match find_module(head, owner, site.diagnostic.path, self.roots):
+            case [path] if not may_supply(head, path, name, self.roots) and not is_set_from_outside(
+                patchers, name
+            ):
+                folder = posixpath.join(posixpath.dirname(path), name)
+                if not path.endswith("__init__.py") or not (folder in head.tree or is_built(head, name)):
+                    yield site.report(NO_MEMBER, owner=owner, name=name)
+
+    def _attribute(self, site: Site, member: ast.Attribute) -> Iterator[Finding]:
+        owner, name = _class_name(site), member.attr
+        if (
+            not owner
+            or name.startswith("__")
+            or (is_test(site.diagnostic.path) and is_defined(self._with(name), name))
+        ):
+            return
+        home = site.module.enclosing(member, ast.ClassDef)
+        if home and dotted(member.value) == "self":
+            # A base class or mixin may count on what its subclasses have.
+            extended = "Mixin" in owner or self._declares(rf"class \w+\([^)]*\b{owner}\b", owner)
+            supplied = is_set_from_outside(self._with(name), name) or (
+                extended and is_defined(self._with(name), name)
+            )
+            if not supplied and not _SETS_ANYTHING.search(text(home)):
+                yield site.report(NO_MEMBER, owner=owner, name=name)
+        elif self._declares(rf"class {owner}\b", owner) and not is_defined(self._with(name), name):
+            yield site.report(NO_MEMBER, owner=owner, name=name)
+
+    def _declares(self, pattern: str, owner: str) -> bool:
+        return any(re.search(pattern, source.text) for source in self._with(owner))
+
+
+def _class_name(site: Site) -> str:
+    """Empty unless the object is an instance of one class, or that class itself."""
+    home = site.module.enclosing(site.node, ast.ClassDef)
+    if home and isinstance(site.node, ast.Attribute) and dotted(site.node.value) == "self":
+        return home.name
+    name = site.quoted[0].removeprefix("<class '").removesuffix("'>")
+    return name if re.fullmatch(r"_?[A-Z]\w*", name) and name != "None" else ""

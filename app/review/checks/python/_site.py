@@ -1,0 +1,39 @@
+"""A diagnostic of ty's, together with the code that it points at."""
+
+import ast
+import re
+from dataclasses import dataclass
+
+from app.domain.review import Finding
+from app.review.check import Rule
+from app.review.checks.python._dynamic import is_evaluated
+from app.review.checks.python._tools import Diagnostic
+from app.review.syntax.python_tree import Module, text
+
+
+@dataclass(frozen=True)
+class Site:
+    diagnostic: Diagnostic
+    module: Module
+    node: ast.AST
+
+    @property
+    def quoted(self) -> list[str]:
+        return re.findall(r"`(.+?)`", self.diagnostic.message)
+
+    @property
+    def is_excused(self) -> bool:
+        """Whether the author has allowed for it, or it never runs."""
+        line = self.module.source.lines[self.diagnostic.line - 1]
+        guards = " ".join(map(text, self.module.conditions(self.node)))
+        return bool(
+            re.search(r"#.*(type: *ignore|noqa|pylint: *disable)", line)
+            or re.search(r"hasattr|version|TYPE_CHECKING", guards, re.IGNORECASE)
+            or self.module.expects(self.node, r"(Attribute|Import|ModuleNotFound|Name|Type)Error")
+            or (isinstance(self.node, ast.expr) and not is_evaluated(self.module, self.node))
+        )
+
+    def report(self, rule: Rule, **values: object) -> Finding:
+        reason = self.diagnostic.message.rstrip(".")
+        reason = reason[:1].lower() + reason[1:]
+        return rule.at(self.diagnostic.path, self.diagnostic.line, reason=reason, **values)
