@@ -5,7 +5,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import cache
 
+from app.clients.model import ModelClient
 from app.domain.jobs import JobKind
 from app.domain.pull import PullRef, PullRequest, PullState
 from app.domain.review import Review
@@ -15,14 +17,16 @@ from app.service.runtime import Runtime
 from app.store import audit, jobs, pulls
 from app.store.tokens import PullAccount
 
-# Reviews that may wait for the model at one time. The queue has as many more threads, so that a slow model
-# never keeps the checks of another pull request waiting.
-SEATS = 8
-SEAT_WAIT_SECONDS = 10
+# In a burst a seat is soon free, which saves posting the review twice.
+SEAT_PATIENCE_SECONDS = 1
+SEAT_RETRY_SECONDS = 3
 HEAD_CHECK_SECONDS = 0.5
 GIVE_UP_AFTER = timedelta(hours=6)
 
-_seats = threading.Semaphore(SEATS)
+
+def seats(runtime: Runtime) -> int:
+    """How many reviews may wait for the model. The queue has that many threads more, for the checks' sake."""
+    return 2 * runtime.settings.model.concurrency if runtime.settings.model else 0
 
 
 def may_read(runtime: Runtime, ref: PullRef) -> bool:
@@ -30,10 +34,12 @@ def may_read(runtime: Runtime, ref: PullRef) -> bool:
 
 
 @contextmanager
-def seated_reader(runtime: Runtime, pull: PullRequest, language: Language) -> Iterator[ModelReader | None]:
-    """None if the model may not read this repository, or if every seat is taken."""
+def seated_reader(
+    runtime: Runtime, pull: PullRequest, language: Language, patience: float
+) -> Iterator[ModelReader | None]:
+    """None if the model may not read this repository, or if every seat stays taken."""
     settings = runtime.settings.model
-    if not (settings and may_read(runtime, pull.ref) and _seats.acquire(blocking=False)):
+    if not (settings and may_read(runtime, pull.ref) and (free := _seats(runtime)).acquire(timeout=patience)):
         yield None
         return
     try:
@@ -42,7 +48,7 @@ def seated_reader(runtime: Runtime, pull: PullRequest, language: Language) -> It
         account = PullAccount(runtime.database, pull.ref, settings.tokens_per_pull, settings.tokens_per_day)
         yield ModelReader(
             settings,
-            runtime.model,
+            _client(runtime),
             account,
             language,
             runtime.settings.templates_dir,
@@ -50,7 +56,7 @@ def seated_reader(runtime: Runtime, pull: PullRequest, language: Language) -> It
             wanted=_still_current(runtime, pull),
         )
     finally:
-        _seats.release()
+        free.release()
 
 
 def wants_retry(review: Review) -> bool:
@@ -64,6 +70,17 @@ def schedule_retry(runtime: Runtime, ref: PullRef, review: Review, first_tried_a
         pause = max(timedelta(seconds=review.model.retry_after), now - first_tried_at)
         with runtime.database.write() as connection:
             jobs.wake(connection, JobKind.REVIEW, ref.key, now + pause)
+
+
+@cache
+def _seats(runtime: Runtime) -> threading.Semaphore:
+    return threading.Semaphore(seats(runtime))
+
+
+@cache
+def _client(runtime: Runtime) -> ModelClient:
+    assert runtime.settings.model
+    return ModelClient(runtime.settings.model)
 
 
 def _still_current(runtime: Runtime, pull: PullRequest) -> Callable[[], bool]:

@@ -1,13 +1,15 @@
 """Reviewing a pull request's head, and keeping the summary and review comments up to date."""
 
+from contextlib import suppress
 from datetime import UTC, datetime
-from functools import cache
-from pathlib import Path
+from functools import cache, partial
 
 from app.config.forge_settings import Mode
 from app.config.policy import Policy
 from app.domain.change import Change
+from app.domain.errors import Postponed
 from app.domain.jobs import JobKind
+from app.domain.model import Superseded
 from app.domain.pull import PullRef, PullRequest, PullState
 from app.domain.review import Review
 from app.gate.requests import SUMMARY
@@ -15,16 +17,17 @@ from app.git.diff import changed_files
 from app.render.translations import translate
 from app.review import report
 from app.review.engine import Reviewer
+from app.review.model.outcome import MODEL, awaiting
 from app.service.comments import put_comment
 from app.service.neighbours import rules_of
 from app.service.runtime import Runtime
 from app.store import audit, jobs, pulls, reviews
-from workers import inline
+from workers import inline, model
 
 
 @cache
-def reviewer(data_dir: Path) -> Reviewer:
-    return Reviewer(data_dir.absolute() / "cache")
+def reviewer(runtime: Runtime) -> Reviewer:
+    return Reviewer(runtime.settings.data_dir.absolute() / "cache", skills_dir=runtime.settings.skills_dir)
 
 
 def run(runtime: Runtime, key: str) -> None:
@@ -43,25 +46,40 @@ def run(runtime: Runtime, key: str) -> None:
         tip = mirror.fetch_pull(ref.number, pull.head, pull.target)
     policy = rules_of(runtime, ref.repository, pull.target, tip).policy
 
+    same = earlier if earlier and (earlier.review.base, earlier.review.head) == (base, pull.head) else None
+    standing = same if same and same.review.complete and not asked else None
+    if standing:
+        _publish(runtime, pull, policy, standing.review)
+        if not model.wants_retry(standing.review):
+            return
+        started_at = standing.started_at
+
     def deliver(review: Review) -> None:
+        if standing and not review.complete:  # while the model is tried again, what is posted stays
+            return
         with runtime.database.write() as connection:
             reviews.save(connection, ref, review, started_at)
+            if same and review.complete:
+                reviews.forget_withdrawn(connection, ref, same.review, review)
             if policy.review.blocks_at or any(item.runner == "docs" for item in policy.ci.pipelines.values()):
                 jobs.wake(connection, JobKind.RECONCILE, key)
         _publish(runtime, pull, policy, review)
 
-    if (
-        earlier
-        and not asked
-        and earlier.review.complete
-        and (earlier.review.base, earlier.review.head) == (base, pull.head)
-    ):
-        _publish(runtime, pull, policy, earlier.review)
-        return
-    change = Change(base, pull.head, changed_files(mirror.repository, base, pull.head), pull.title, pull.body)
-    deliver(
-        reviewer(runtime.settings.data_dir).review(mirror.repository, change, policy.review, on_early=deliver)
-    )
+    files = changed_files(mirror.repository, base, pull.head)
+    change = Change(base, pull.head, files, pull.title, pull.body, tip)
+    review_with = partial(reviewer(runtime).review, mirror.repository, change, policy.review, deliver)
+    queued = same if same and same.review.running == (MODEL,) else None
+    patience = 0 if queued else model.SEAT_PATIENCE_SECONDS
+    with model.seated_reader(runtime, pull, policy.language, patience) as reader, suppress(Superseded):
+        if reader or not model.may_read(runtime, ref):
+            deliver(review := review_with(reader))
+            model.schedule_retry(runtime, ref, review, started_at)
+            return
+        if queued:
+            _publish(runtime, pull, policy, queued.review)
+        elif not standing:
+            deliver(awaiting(review_with(None)))
+        raise Postponed("waiting for the model", model.SEAT_RETRY_SECONDS)
 
 
 def _publish(runtime: Runtime, pull: PullRequest, policy: Policy, review: Review) -> None:

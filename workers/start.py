@@ -9,7 +9,7 @@ from celery.worker import WorkController, state
 from app.domain.jobs import JobKind
 from app.service.dispatch import TASK, new_celery
 from app.service.runtime import Runtime
-from workers import leases, review
+from workers import leases, model, review
 from workers.execute import execute
 
 THREADS = {"gate": 8, "review": 4, "chores": 4}
@@ -24,7 +24,8 @@ def working(runtime: Runtime) -> Iterator[None]:
         target=leases.keep_renewing, args=(runtime, stopping), name="leases", daemon=True
     ).start()
     draining = threading.Event()
-    consumers = [_consumer(runtime, queue, threads, draining) for queue, threads in THREADS.items()]
+    sizes = THREADS | {"review": THREADS["review"] + model.seats(runtime)}
+    consumers = [_consumer(runtime, queue, threads, draining) for queue, threads in sizes.items()]
     for consumer in consumers:
         consumer.start()
     try:
@@ -33,7 +34,7 @@ def working(runtime: Runtime) -> Iterator[None]:
         draining.set()
         state.should_stop = 0
         leases.wait_until_idle(DRAIN_SECONDS)
-        review.reviewer(runtime.settings.data_dir).close()
+        review.reviewer(runtime).close()
         stopping.set()
 
 

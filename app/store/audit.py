@@ -32,6 +32,11 @@ def count_by_actor(
     return {row[0]: row[1] for row in connection.execute(found.group_by(audit.c.actor))} if actors else {}
 
 
+def count(connection: Connection, ref: PullRef, action: str) -> int:
+    found = select(func.count()).where(audit.c.pull == ref.key, audit.c.action == action)
+    return connection.scalar(found) or 0
+
+
 def happened_since(connection: Connection, ref: PullRef, action: str, since: datetime) -> bool:
     found = select(audit.c.id).where(audit.c.pull == ref.key, audit.c.action == action, audit.c.at >= since)
     return connection.execute(found.limit(1)).first() is not None

@@ -55,6 +55,13 @@ def save(connection: Connection, ref: PullRef, review: Review, started_at: datet
         mark(connection, ref, gone, fixed=True)
 
 
+def forget_withdrawn(connection: Connection, ref: PullRef, earlier: Review, review: Review) -> None:
+    """For two reviews of one head. What the model no longer says was not fixed, so is not shown as fixed."""
+    gone = {item.id for item in earlier.findings} - {item.id for item in review.findings}
+    withdrawn = [record.id for record in records(connection, ref) if record.id in gone and record.fixed]
+    mark(connection, ref, withdrawn, finding=None)
+
+
 def records(connection: Connection, ref: PullRef) -> list[FindingRecord]:
     columns = (
         findings.c.id,

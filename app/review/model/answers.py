@@ -44,7 +44,7 @@ class Report:
 
 
 def json_object(text: str, *keys: str) -> Data | None:
-    """The last object that has one of the keys, outside the model's thoughts, fences and prose."""
+    """The last object that starts with one of the keys, outside the model's thoughts, fences and prose."""
     decoder = json.JSONDecoder(strict=False)
     # Quoted code may hold a closing tag too, so an answer that starts as JSON is tried whole first.
     whole = [text] if text.lstrip().removeprefix("```").removeprefix("json").lstrip().startswith("{") else []
@@ -61,7 +61,7 @@ def json_object(text: str, *keys: str) -> Data | None:
                     return mended
                 break
             return data
-    return None
+    return _mended(answer[answer.find("{") :]) if "{" in answer and not start.search(answer) else None
 
 
 def _mended(text: str) -> Data | None:

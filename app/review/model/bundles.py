@@ -34,27 +34,31 @@ def risk(cut: Cut) -> float:
 
 def changed_definitions(cut: Cut) -> list[str]:
     """Those whose first line is removed or rewritten come first: their callers are the likeliest to break."""
-    owners = (
-        section.owner.short_name for section in cut.sections if section.owner and section.owner.kind != "test"
-    )
-    return list(dict.fromkeys([*defined_names(cut.changed_text("-")), *filter(is_telling, owners)]))
+    owners = (section.owner for section in cut.sections if section.owner and section.owner.kind != "test")
+    # A function named in capitals is a macro's expansion, such as a module's registration.
+    names = (owner.short_name for owner in owners if owner.kind != "function" or not owner.name.isupper())
+    return list(dict.fromkeys([*defined_names(cut.changed_text("-")), *filter(is_telling, names)]))
+
+
+def _families(cuts: Sequence[Cut]) -> dict[str, list[str]]:
+    """For each file, those of the same stem: a source, its header and its test."""
+    stems = defaultdict(list)
+    for path in dict.fromkeys(cut.piece.path for cut in cuts):
+        stems[_TEST_AFFIX.sub("", posixpath.basename(path).partition(".")[0].lower())].append(path)
+    return {
+        path: paths if is_telling(stem) and len(paths) <= MAX_SHARING else [path]
+        for stem, paths in stems.items()
+        for path in paths
+    }
 
 
 def related_files(cuts: Sequence[Cut]) -> dict[str, set[str]]:
-    """A source and its test, a header and its implementation, a changed definition and its changed users."""
-    stems, definers = defaultdict(set), defaultdict(set)
+    """A file's family, and the changed files that use what it defines or define what it uses."""
+    definers = defaultdict(set)
     for cut in cuts:
-        stem = posixpath.basename(cut.piece.path).partition(".")[0].lower()
-        stems[_TEST_AFFIX.sub("", stem)].add(cut.piece.path)
         for name in changed_definitions(cut):
             definers[name].add(cut.piece.path)
-    pairs = [
-        (one, other)
-        for stem, paths in stems.items()
-        if is_telling(stem) and len(paths) <= MAX_SHARING
-        for one in paths
-        for other in paths
-    ]
+    pairs = [(path, other) for path, family in _families(cuts).items() for other in family]
     for cut in cuts:
         for name in definers.keys() & WORD.findall(cut.changed_text()):
             if len(definers[name]) <= 2:
@@ -84,18 +88,19 @@ def _clusters(cuts: Sequence[Cut], related: Mapping[str, set[str]], limit: int) 
     waiting: dict[str, list[Cut]] = defaultdict(list)
     for cut in cuts:
         waiting[cut.piece.path].append(cut)
-    order = {path: place for place, path in enumerate(waiting)}
+    order, families = {path: place for place, path in enumerate(waiting)}, _families(cuts)
     for path in order:
         cluster: list[Cut] = []
-        for cut in waiting.pop(path, ()):
+        for cut in [cut for member in families[path] for cut in waiting.pop(member, ())]:
             if cluster and not _fits([*cluster, cut], limit):
                 yield cluster
                 cluster = []
             cluster.append(cut)
         if cluster:
             for other in sorted(related.get(path, set()) & waiting.keys(), key=order.__getitem__):
-                if _fits([*cluster, *waiting[other]], limit):
-                    cluster += waiting.pop(other)
+                joining = [cut for member in families[other] for cut in waiting.get(member, ())]
+                if _fits(cluster + joining, limit):
+                    cluster += [cut for member in families[other] for cut in waiting.pop(member, ())]
             yield cluster
 
 

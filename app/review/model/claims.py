@@ -13,7 +13,8 @@ from app.review.findings import finish
 from app.review.job import Job
 from app.review.model.anchor import exact_places, likely_place
 from app.review.model.disproof import is_disproved
-from app.review.model.evidence import Evidence, Topic
+from app.review.model.evidence import Evidence
+from app.review.model.leads import Topic, find_leads
 from app.review.model.listing import Listing, clip, safe_lines
 from app.review.model.names import WORD, defined_names, is_telling
 from app.review.model.outline import enclosing, outline
@@ -57,9 +58,8 @@ def examine(job: Job, claims: Sequence[Claim]) -> list[Candidate]:
     distinct = {(anchor.source.path, anchor.line): claim for claim, anchor in reversed(anchors.items())}
     finished = finish(context, (_finding(claim, anchors[claim]) for claim in distinct.values()))
     kept = [distinct[finding.path, finding.line] for finding in finished]
-    evidence = Evidence(context, search)
-    leads = evidence.leads([_topic(claim, anchors[claim], context) for claim in kept])
-    evidence.read(lead for its_leads in leads for lead in its_leads)
+    leads = find_leads([_topic(claim, anchors[claim], context) for claim in kept], context, search)
+    evidence = Evidence(context, (lead for its_leads in leads for lead in its_leads))
     candidates = []
     for claim, finding, its_leads in zip(kept, finished, leads, strict=True):
         code, shown = examiner.code_around(anchors[claim])

@@ -1,89 +1,38 @@
-"""Choosing the code from elsewhere that goes with a change: definitions used, callers and siblings."""
+"""Cutting the code that leads point to into snippets, as many as there is room for."""
 
-import difflib
-import posixpath
 import re
 import textwrap
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice, zip_longest
-from typing import Literal
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
 from app.review.context import ReviewContext
+from app.review.model.leads import CALLERS, Lead
 from app.review.model.listing import clip, indentation, safe_lines
-from app.review.model.names import used_names
 from app.review.model.outline import enclosing, outline
-from app.review.model.search import Found, Place, Search, nearest_first
 from app.review.model.shapes import Snippet
-from app.review.source import Source, language_of
-from app.review.triage import is_test
+from app.review.source import Source
 
 DEFINITION_LINES = 24
 ASKED_FOR_LINES = 80
-CALLERS = 3
-NAMES_PER_TOPIC = 16
-CHANGED_PER_TOPIC = 5
 SNIPPET_WIDTH = 200
+SMALLEST_TOKENS = 40
+MAX_MEMBERS = 80
 
-_NO_USE = re.compile(r"\s*(#|//|/?\*|import |from |(async )?def |class |[\w.]+,?$)")
+_NO_USE = re.compile(r"\s*(#(?!\s*define)|//|/?\*|import |from |(async )?def |class |[\w.]+,?$|.*`)")
+_PASSED_ON = re.compile(r"\s*self\._?(\w+) = \1$")
+_MEMBER = re.compile(r"\bdef (\w+)|\bself\.(\w+)(?:: [^=\n]+)? = |^ {4}(\w+)(?: = |: )", re.MULTILINE)
 _CLOSES = re.compile(r"^\s*\}|;\s*(//.*|/\*.*)?$")
 # Inside a definition though not indented: brackets, preprocessor conditions and labels.
 _BELONGS = re.compile(r"\s*([{})\]]|#\s*(if|el|endif)|\w+:$)")
 _DOCSTRING = re.compile(r'(?<=:\n)( *"""\s*[^\n"]+)\n.*?"""', re.DOTALL)
 
 
-@dataclass(frozen=True)
-class Topic:
-    """Some code that needs context."""
-
-    source: Source
-    code: str
-    # Definitions that it changes, whose callers matter, and those that it adds.
-    changed: Sequence[str] = ()
-    added: Sequence[str] = ()
-
-
-@dataclass(frozen=True)
-class Lead:
-    """A place that may be worth showing. Its text is cut only if there is room for it."""
-
-    place: Place
-    role: Literal["defines", "uses", "resembles", "mentions", "begins"]
-    name: str
-
-
 class Evidence:
-    def __init__(self, context: ReviewContext, search: Search) -> None:
-        self._context = context
-        self._search = search
+    def __init__(self, context: ReviewContext, leads: Iterable[Lead]) -> None:
+        """Reads at once every file that it will be asked about."""
+        self._cache = context.cache
         self._sources = {file.path: file.new for file in context.files if file.new}
-
-    def leads(self, topics: Sequence[Topic]) -> list[list[Lead]]:
-        """For each topic, the best first. All are searched for at once, since each search costs a process."""
-        used = [list(islice(used_names(topic.code), NAMES_PER_TOPIC)) for topic in topics]
-        languages = defaultdict(list)
-        for number, topic in enumerate(topics):
-            languages[topic.source.language].append(number)
-        leads: list[list[Lead]] = [[] for _ in topics]
-        for numbers in languages.values():
-            paths = [topics[n].source.path for n in numbers]
-            changed = {name for n in numbers for name in topics[n].changed[:CHANGED_PER_TOPIC]}
-            defined = self._search.definitions(
-                {name for n in numbers for name, _ in used[n]} | changed, paths
-            )
-            uses = self._search.uses((name for name in changed if len(defined[name]) <= 8), paths)
-            for n in numbers:
-                definitions = (_definition(topics[n].source, *use, defined) for use in used[n])
-                callers = _callers(topics[n], defined, uses)
-                leads[n] = list(
-                    in_turn([filter(None, definitions), callers, self._siblings(topics[n], defined)])
-                )
-        return leads
-
-    def read(self, leads: Iterable[Lead]) -> None:
-        if unread := {lead.place.path for lead in leads} - self._sources.keys():
-            self._sources |= self._context.head.read(unread)
+        self._sources |= context.head.read({lead.place.path for lead in leads} - self._sources.keys())
 
     def snippets(
         self,
@@ -92,42 +41,50 @@ class Evidence:
         shown: Mapping[str, Sequence[range]],
         lines: int = DEFINITION_LINES,
     ) -> list[Snippet]:
-        """As many as fit, but none that the prompt has already. `read` must have had the leads."""
+        """None that the prompt has already."""
         seen = defaultdict(list, {path: list(spans) for path, spans in shown.items()})
-        chosen, callers = [], defaultdict[str, int](int)
+        chosen: list[Snippet] = []
+        callers: Counter[str] = Counter()
         for lead in leads:
-            path, line = lead.place
-            if tokens < 40:
+            source, line = self._sources.get(lead.place.path), lead.place.line
+            if tokens < SMALLEST_TOKENS:
                 break
-            source = self._sources.get(path)
-            if (
-                not source
-                or line > len(source.lines)
-                or not source.text
-                or any(line in s for s in seen[path])
-            ):
+            if not source or not source.text or line > len(source.lines):
                 continue
-            if lead.role == "uses" and (
-                callers[lead.name] >= CALLERS or _NO_USE.match(source.lines[line - 1])
-            ):
+            if lead.role == "does not define":
+                span, snippet = range(0), self._members(source, lead)
+            elif any(line in span for span in seen[source.path]) or not self._tells(source, lead, callers):
                 continue
-            span, snippet = self._snippet(lead, lines)
-            if snippet.tokens <= tokens:
+            else:
+                span, snippet = self._snippet(source, lead, lines)
+            if snippet and snippet.tokens <= tokens and snippet not in chosen:
                 tokens -= snippet.tokens
                 callers[lead.name] += lead.role == "uses"
-                seen[path].append(span)
+                seen[source.path].append(span)
                 chosen.append(snippet)
         return chosen
 
-    def _snippet(self, lead: Lead, most: int) -> tuple[range, Snippet]:
-        source, line = self._sources[lead.place.path], lead.place.line
-        lines, reason = safe_lines(source), f"{lead.role} {lead.name}"
+    def _tells(self, source: Source, lead: Lead, callers: Counter[str]) -> bool:
+        """The search goes by single lines, so it also finds comments and local variables."""
+        text = source.lines[lead.place.line - 1]
+        if lead.role == "uses":
+            return callers[lead.name] < CALLERS and not _NO_USE.match(text)
+        if lead.role == "mentions" or not text[:1].isspace() or source.path.endswith((".h", ".hpp")):
+            return True
+        if "self." in text:
+            return not _PASSED_ON.match(text)
+        around = enclosing(outline(source, self._cache), lead.place.line)
+        is_local = around and around.kind in ("function", "method", "test") and around.short_name != lead.name
+        return not is_local or (around is not None and around.line == lead.place.line)
+
+    def _snippet(self, source: Source, lead: Lead, most: int) -> tuple[range, Snippet]:
+        lines, line, reason = safe_lines(source), lead.place.line, f"{lead.role} {lead.name}"
         if lead.role in ("defines", "resembles"):
             span = _extent(lines, line, most * 3)
         else:
-            span = range(max(line - 2, 1), min(line + (most if lead.role == "begins" else 3), len(lines)) + 1)
-        if lines[span.start - 1][:1].isspace() and source.language == "python":
-            symbol = enclosing(outline(source, self._context.cache), line)
+            span = range(1, min(most, len(lines)) + 1) if lead.role == "begins" else _around(lines, line)
+        if lines[line - 1][:1].isspace() and source.language == "python":
+            symbol = enclosing(outline(source, self._cache), line)
             if owner := symbol and (symbol.owner if symbol.short_name == lead.name else symbol.name):
                 reason += f", in {owner}"
         text = textwrap.dedent("\n".join(clip(lines[number - 1], SNIPPET_WIDTH) for number in span))
@@ -136,65 +93,29 @@ class Evidence:
             source.path, span.start, reason, "\n".join(rows[:most] + [" …"] * (len(rows) > most))
         )
 
-    def _siblings(self, topic: Topic, defined: Found) -> Iterator[Lead]:
-        """For a new function the one named most like it, and for a changed one another of the same name."""
-        path = topic.source.path
-        symbols = {s.short_name: s for s in outline(topic.source, self._context.cache)} if topic.added else {}
-        for name in topic.added[:2]:
-            others = [other for other in symbols if other not in topic.added and other[:3] == name[:3]]
-            for like in difflib.get_close_matches(name, others[:50], n=1, cutoff=0.7):
-                yield Lead(Place(path, symbols[like].line), "resembles", name)
-        for name in topic.changed[:2]:
-            elsewhere = [place for place in defined[name] if place.path != path and not is_test(place.path)]
-            if len(elsewhere) <= 4:
-                yield from (Lead(place, "resembles", name) for place in nearest_first(elsewhere, path)[:1])
+    def _members(self, source: Source, lead: Lead) -> Snippet | None:
+        classes = [symbol for symbol in outline(source, self._cache) if symbol.kind == "class"]
+        if not (owner := enclosing(classes, lead.place.line)):
+            return None
+        body = safe_lines(source)[owner.line - 1 : owner.end_line]
+        names = sorted({"".join(groups) for groups in _MEMBER.findall("\n".join(body))})
+        if len(names) > MAX_MEMBERS or any(
+            re.search(rf"self\.{lead.name}\b[^=(]*=[^=]", row) for row in body
+        ):
+            return None
+        first = next((row for row in body if row.lstrip().startswith("class ")), "")
+        text = f" {clip(first.strip(), SNIPPET_WIDTH)}\n     # inherited members aside: {', '.join(names)}"
+        return Snippet(source.path, owner.line, f"does not define {lead.name}", text)
 
 
-def in_turn(lists: Iterable[Iterable[Lead]]) -> Iterator[Lead]:
-    """The first of each, then the second of each, so that no one of them takes all the room."""
-    return filter(None, chain.from_iterable(zip_longest(*lists)))
-
-
-def _definition(source: Source, name: str, reach: str, defined: Found) -> Lead | None:
-    """Nothing where several are as likely: the wrong definition misleads more than none."""
-    places = [place for place in defined[name] if place.path == source.path or not is_test(place.path)]
-    if own := [place for place in places if place.path == source.path]:
-        # In C a prototype comes first, and in Python an attribute's first value.
-        return Lead(own[-1] if source.language == "cpp" and not reach else own[0], "defines", name)
-    if len(places) > 40:
-        return None
-    imported = [place for place in places if _is_imported(place.path, source)]
-    if not imported and (len(places) > 2 or (source.language == "python" and not reach)):
-        return None
-    ranked = nearest_first(imported or places, source.path)
-    bodies = [place for place in ranked[:2] if not place.path.endswith((".h", ".hpp"))]
-    return Lead((bodies or ranked)[0], "defines", name) if ranked and len(imported) <= 3 else None
-
-
-def _is_imported(path: str, source: Source) -> bool:
-    """By the file's own name, or for Python by that of its package, which may pass its names on."""
-    *folders, name = path.split("/")
-    stem = name.partition(".")[0]
-    if language_of(path) != "python":
-        return posixpath.basename(source.path).startswith(f"{stem}.") or any(
-            f"{before}{stem}.h" in source.text for before in '"/'
-        )
-    return any(
-        f"{word} import " in source.text or f"import {word}\n" in source.text
-        for word in (stem, *folders[-1:])
-    )
-
-
-def _callers(topic: Topic, defined: Found, uses: Found) -> Iterator[Lead]:
-    path = topic.source.path
-    lists = []
-    for name in topic.changed[:CHANGED_PER_TOPIC]:
-        # A file with its own definition of the name is most likely calling that one.
-        rivals = {place.path for place in defined[name]} - {path}
-        places = [p for p in uses[name] if p.path not in rivals and p not in defined[name]]
-        ranked = sorted(nearest_first(places, path), key=lambda place: is_test(place.path))
-        lists.append([Lead(place, "uses", name) for place in ranked[: CALLERS * 2]])
-    return in_turn(lists)
+def _around(lines: Sequence[str], line: int) -> range:
+    """A few lines on each side, but not past a blank one."""
+    start = end = line
+    while start > max(line - 2, 1) and lines[start - 2].strip():
+        start -= 1
+    while end < min(line + 4, len(lines)) and lines[end].strip():
+        end += 1
+    return range(start, end + 1)
 
 
 def _extent(lines: Sequence[str], line: int, most: int) -> range:

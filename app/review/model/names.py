@@ -3,7 +3,7 @@
 import builtins
 import keyword
 import re
-from collections.abc import Iterator
+from typing import NamedTuple
 
 WORD = re.compile(r"[A-Za-z_]\w{2,}", re.ASCII)
 _EVERYWHERE = (
@@ -15,10 +15,9 @@ _EVERYWHERE = (
 # Too common for a search to tell anything.
 COMMON = frozenset(_EVERYWHERE.split()).union(keyword.kwlist, *map(dir, (builtins, str, list, dict, set)))
 
-_COMMENT = re.compile(r"(?:^|\s)(?://|#\s|/\*|\*\s).*", re.MULTILINE)
-_USE = re.compile(
-    r"(?P<reach>\bself\.|\.|->)?\b(?P<name>[A-Za-z_]\w{2,})(?P<call>(?:<[\w:, ]*>)?\()?", re.ASCII
-)
+_COMMENT = re.compile(r"(?:(?:^|\s)(?://|#\s|/\*)|^[ \t]*\*\s).*", re.MULTILINE)
+_IMPORT = re.compile(r"^[ \t]*(?:from \S+ import|import|#\s*include)\b.*", re.MULTILINE)
+_CHAIN = re.compile(r"(\b[A-Za-z_]\w*|(?<=[)\]])(?=[.-]))((?:(?:\.|->)\w+)*)((?:<[\w:, ]*>)?\()?", re.ASCII)
 _DEFINED = re.compile(
     r"^\s*(?:(?:async )?def|class|struct|enum|func|fn|function|#\s*define) +(\w+)|^(\w+) = "
     r"|^\w[^(=\n]*[ *&:](\w+)\(",
@@ -26,12 +25,24 @@ _DEFINED = re.compile(
 )
 
 
-def used_names(code: str) -> Iterator[tuple[str, str]]:
-    """Each with what leads to it, such as `self.`. Calls come first, and local variables not at all."""
-    uses = [use for use in _USE.findall(_COMMENT.sub("", code)) if use[1] not in COMMON]
-    for reach, name, call in sorted(dict.fromkeys(uses), key=lambda use: not use[2]):
-        if call or reach or name[0].isupper() or name.endswith("_"):
-            yield name, reach
+class Use(NamedTuple):
+    name: str
+    # What it is a member of: the start of its chain, such as `torch` in `torch.nn.Linear`. Empty for none.
+    owner: str
+    called: bool
+
+
+def used_names(code: str) -> list[Use]:
+    """Calls first, and no local variable."""
+    uses: dict[str, Use] = {}
+    for first, rest, call in dict.fromkeys(_CHAIN.findall(_COMMENT.sub("", _IMPORT.sub("", code)))):
+        names = [first, *re.findall(r"\w+", rest)]
+        for place, name in enumerate(names):
+            owner = "" if not place else first if first and (first != "self" or place == 1) else "?"
+            called = bool(call) and place == len(names) - 1
+            if is_telling(name) and (called or owner or name[0].isupper() or name.endswith("_")):
+                uses.setdefault(name, Use(name, owner, called))
+    return sorted(uses.values(), key=lambda use: not use.called)
 
 
 def defined_names(code: str) -> list[str]:

@@ -9,7 +9,8 @@ from app.review.engine import gravest_first
 from app.review.model.calls import Trouble
 from app.review.model.summariser import as_phrase
 
-CHECK_NAME = "model"
+# Its name among the checks.
+MODEL = "model"
 MAX_VERDICTS = 3
 
 _WAITING = Phrase("not yet read by the model", "模型尚未阅读")
@@ -59,7 +60,7 @@ class ModelOutcome:
 def awaiting(review: Review) -> Review:
     """The checks' review, as it is shown while the model reads."""
     files = (file if file.status == FileStatus.SKIPPED else _partial(file, _WAITING) for file in review.files)
-    return replace(review, files=tuple(files), running=(*review.running, CHECK_NAME))
+    return replace(review, files=tuple(files), running=(*review.running, MODEL))
 
 
 def failed(review: Review) -> ModelOutcome:
@@ -78,7 +79,7 @@ def joined(review: Review, outcome: ModelOutcome, use: ModelUse) -> Review:
             file = replace(file, status=FileStatus.FINDINGS)
         if its.read:
             remark = None if its.dropped_claims and file.path in flagged else its.remark
-            file = replace(file, checks=(*file.checks, CHECK_NAME), remark=remark)
+            file = replace(file, checks=(*file.checks, MODEL), remark=remark)
         return _partial(file, its.note) if its.note else file
 
     unread = sum(bool(file.unread or file.clipped) for file in outcome.files.values())

@@ -29,6 +29,20 @@ class Cut:
         rows = (self.listing.rows[row] for section in self.sections for row in section.rows)
         return "\n".join(row[1:MAX_ROW] for row in rows if row[0] in signs)
 
+    def nearby_text(self) -> str:
+        """Beside the changed rows stands the call whose argument changed, or what a new condition guards."""
+        rows = self.listing.rows
+        near = sorted(
+            {
+                row + step
+                for section in self.sections
+                if section.owner
+                for row in section.rows
+                for step in (-2, -1, 1, 2)
+            }
+        )
+        return "\n".join(rows[row][1:MAX_ROW] for row in near if 0 <= row < len(rows) and rows[row][0] == " ")
+
     @cached_property
     def shown_lines(self) -> list[range]:
         lines = self.listing.lines

@@ -2,19 +2,21 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from app.domain.model import BYTES_PER_TOKEN, estimate_tokens
 from app.review.cache import Cache
 from app.review.context import ReviewContext, Snapshot, load_context
 from app.review.job import Job
 from app.review.model.bundles import changed_definitions, pack, related_files, risk
-from app.review.model.evidence import ASKED_FOR_LINES, Evidence, Lead, Topic, in_turn
+from app.review.model.evidence import ASKED_FOR_LINES, Evidence
+from app.review.model.leads import Lead, Topic, find_leads, in_turn
 from app.review.model.listing import Listing
-from app.review.model.names import WORD, defined_names
+from app.review.model.names import WORD, defined_names, used_names
 from app.review.model.pieces import Cut, cut_file
 from app.review.model.search import Place, Search, nearest_first
-from app.review.model.shapes import Bundle, Guide, Plan, Request, Snippet, digest
+from app.review.model.shapes import Bundle, Guide, Piece, Plan, Request, Snippet, digest
 from app.review.skills.library import load_library, nearest_agents_files
 from app.review.skills.skill import Skill
 from app.review.triage import is_test, path_matcher, triage
@@ -24,6 +26,7 @@ CONTEXT_SHARE = 0.4
 CONTEXT_FLOOR = 1800
 GUIDANCE_TOKENS = 3000
 FOLDER_ENTRIES = 25
+MAX_LEADS = 64
 
 
 def plan(job: Job, request: Request) -> Plan:
@@ -44,9 +47,7 @@ def plan(job: Job, request: Request) -> Plan:
         key=lambda cut: cut.piece.key in request.answered,
     )
     groups = pack(list(_affordable(unread, request.max_tokens)), related, request.room)
-    bundles = list(
-        _bundles(context, Evidence(context, Search(context.head, ignored)), groups, guidance, request)
-    )
+    bundles = list(_bundles(context, Search(context.head, ignored), groups, guidance, request))
     context.cache.save()
     guides = {path: [skill.name for skill in skills] for path, skills in guidance.items()}
     return Plan([cut.piece for cut in cuts], bundles, related, guides)
@@ -56,7 +57,6 @@ def look_up(job: Job, near: str, wishes: Sequence[str], tokens: int) -> list[Sni
     """Each wish is a name, a path or a text. Only the head's own files can be had."""
     head = Snapshot(job.repository, job.change.head)
     search = Search(head, path_matcher(job.ignore_paths))
-    evidence = Evidence(ReviewContext(job.change, head, head, (), Cache(job.cache_dir)), search)
     names = {wish: wish.removesuffix("()").replace("::", ".").rpartition(".")[2] for wish in wishes}
     defined = search.definitions(names.values(), [near])
     lists = []
@@ -68,7 +68,7 @@ def look_up(job: Job, near: str, wishes: Sequence[str], tokens: int) -> list[Sni
         places = search.text(name if leads and WORD.fullmatch(name) else wish, near)
         lists.append(leads + [Lead(place, "mentions", wish) for place in places[:4]])
     leads = list(in_turn(lists))
-    evidence.read(leads)
+    evidence = Evidence(ReviewContext(job.change, head, head, (), Cache(job.cache_dir)), leads)
     return evidence.snippets(leads, tokens, {}, ASKED_FOR_LINES)
 
 
@@ -95,14 +95,14 @@ def _affordable(cuts: Sequence[Cut], tokens: int) -> Iterator[Cut]:
 
 def _bundles(
     context: ReviewContext,
-    evidence: Evidence,
+    search: Search,
     groups: list[list[Cut]],
     guidance: dict[str, list[Skill]],
     request: Request,
 ) -> Iterator[Bundle]:
-    found = iter(evidence.leads([_topic(cut) for group in groups for cut in group]))
-    leads = [list(in_turn([next(found) for _ in group]))[:80] for group in groups]
-    evidence.read(lead for its_leads in leads for lead in its_leads)
+    found = iter(find_leads([_topic(cut) for group in groups for cut in group], context, search))
+    leads = [_best_first({cut.piece: next(found) for cut in group}) for group in groups]
+    evidence = Evidence(context, (lead for its_leads in leads for lead in its_leads))
     for group, its_leads in zip(groups, leads, strict=True):
         size = sum(cut.piece.tokens for cut in group)
         guides = _guides(group, guidance, min(GUIDANCE_TOKENS, request.room // 6))
@@ -116,26 +116,32 @@ def _bundles(
         yield Bundle(tuple(cut.piece for cut in group), tuple(snippets), guides)
 
 
+def _best_first(leads: Mapping[Piece, list[Lead]]) -> list[Lead]:
+    """What a test uses matters less."""
+    code, tests = (in_turn(leads[p] for p in leads if is_test(p.path) is wanted) for wanted in (False, True))
+    return [*islice(code, MAX_LEADS), *islice(tests, MAX_LEADS // 8)]
+
+
 def _topic(cut: Cut) -> Topic:
-    file = cut.listing.file
+    file, new, old = cut.listing.file, cut.changed_text("+"), cut.changed_text("-")
     source = file.new or file.old
     assert source
-    if is_test(file.path):
-        return Topic(source, cut.changed_text("+"))
-    before = defined_names(cut.changed_text("-"))
-    added = [name for name in defined_names(cut.changed_text("+")) if name not in before] if file.old else []
-    changed = [name for name in changed_definitions(cut) if name not in added] if file.old else []
-    return Topic(
-        source, cut.changed_text("+") + "\n" + cut.changed_text("-") * bool(file.new), changed, added
-    )
+    if is_test(file.path) or not file.old:
+        return Topic(source, new)
+    if not file.new:
+        return Topic(source, "", changed_definitions(cut))
+    before = defined_names(old)
+    added = [name for name in defined_names(new) if name not in before]
+    changed = [name for name in changed_definitions(cut) if name not in added]
+    dropped = [use.name for use in used_names(old) if use.name not in new]
+    return Topic(source, "\n".join([new, cut.nearby_text(), old]), changed, added, dropped)
 
 
 def _folders(context: ReviewContext, group: Sequence[Cut]) -> Iterator[Snippet]:
     """What stands beside a new file, so that a missing companion can be seen."""
     folders = (posixpath.dirname(cut.piece.path) for cut in group if cut.piece.status == "added")
     for folder in [folder for folder in dict.fromkeys(folders) if folder][:2]:
-        below = (path.removeprefix(f"{folder}/") for path in context.head.paths_under(f"{folder}/"))
-        names = list(dict.fromkeys("".join(path.partition("/")[:2]) for path in below))
+        names = context.head.children(f"{folder}/")
         if 1 < len(names) <= FOLDER_ENTRIES:
             yield Snippet(f"{folder}/", 0, "holds", " " + " ".join(" ".join(names).split()))
 

@@ -78,6 +78,13 @@ class ModelRun:
         """Whatever goes wrong with the model, the checks' review stands. Raises Superseded."""
         if on_early and not wait([self._outcome], PATIENCE_SECONDS).done:
             on_early(awaiting(review))
+        # A newer head must not wait for a call that is under way: that one breaks off by itself.
+        while self._is_wanted() and not wait([self._outcome], PATIENCE_SECONDS).done:
+            pass
+        if self._closed():
+            raise MenshenError("the reviewer was closed during a review")
+        if not self._reader.wanted():
+            raise Superseded("the pull request has moved on")
         try:
             outcome = self._outcome.result()
         except Unavailable:  # our own database, since the model's failures are not raised
@@ -85,10 +92,6 @@ class ModelRun:
         except Exception:
             log.exception("the model's review failed")
             outcome = failed(review)
-        if self._closed():
-            raise MenshenError("the reviewer was closed during a review")
-        if not self._reader.wanted():
-            raise Superseded("the pull request has moved on")
         return joined(
             review, outcome, ModelUse(self._settings.name, self._calls.usage, self._calls.retry_after)
         )

@@ -65,7 +65,7 @@ class Search:
 
     def _names(self, shape: str, names: Iterable[str], paths: Sequence[str], *options: str) -> Found:
         words = sorted({name for name in names if WORD.fullmatch(name) and len(name) < 100})
-        folders = {self._head.neighbourhood(path, MAX_SEARCHED_FILES) for path in paths}
+        folders = {self._head.neighbourhood(path, MAX_SEARCHED_FILES) for path in set(paths)}
         suffixes = suffixes_of(language_of(paths[0]))
         pathspecs = [
             f"{re.sub(r'[][*?:]', '?', folder)}*{end}" for folder in sorted(folders) for end in suffixes

@@ -1,6 +1,5 @@
 """The skills' declarative rules, as checks."""
 
-import glob
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -114,7 +113,7 @@ def _is_fault(
 
 def _filled(patterns: tuple[str, ...], blanks: dict[str, str]) -> tuple[str, ...]:
     """A value is text from the change, so its wildcards are not wildcards."""
-    literal = {name: glob.escape(value.replace("\\", "\\\\")) for name, value in blanks.items()}
+    literal = {name: re.sub(r"[][*?!#\\]", r"\\\g<0>", value) for name, value in blanks.items()}
     filled = (pattern.format(**literal) for pattern in patterns)
     return tuple("/" + posixpath.normpath(p).lstrip("/") if "/" in p.rstrip("/") else p for p in filled)
 
