@@ -40,6 +40,9 @@ def spoken_lines(body: str, wanted: Callable[[str], bool]) -> list[Line]:
 def _visible(source: str) -> Iterator[tuple[int, bool]]:
     quotes = 0
     inside: list[str] = []
+    # Markdown ends a comment that began in mid-line at the next blank line, but its writer meant it hidden.
+    spans = (text.partition("<!--")[2] for text in source.split("-->")[:-1])
+    commented_out = {number for span in spans for number in _TAG.findall(span)}
     for block in _MARKDOWN.parse(source):
         quotes += {"blockquote_open": 1, "blockquote_close": -1}.get(block.type, 0)
         for token in block.children or (block,):
@@ -47,7 +50,8 @@ def _visible(source: str) -> Iterator[tuple[int, bool]]:
                 shown = _follow_html(token.content, inside)
                 yield from ((number, True) for number in shown if token.type == "html_block")
             elif _is_plain_text(token) and not inside:
-                yield from ((int(number), quotes > 0) for number in _TAG.findall(token.content))
+                numbers = (number for number in _TAG.findall(token.content) if number not in commented_out)
+                yield from ((int(number), quotes > 0) for number in numbers)
 
 
 def _is_plain_text(token: Token) -> bool:

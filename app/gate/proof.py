@@ -22,13 +22,8 @@ def prove(comment: Comment, sighting: Sighting, history: Iterable[HistoryEntry])
 
     To leave a head and come back takes a force-push or a retarget, and those are in the history.
     """
-    if not written_after(comment, sighting):
+    rewrites = (HistoryKind.FORCE_PUSHED, HistoryKind.RETARGETED)
+    rewritten = any(entry.kind in rewrites and entry.at >= comment.created_at for entry in history)
+    if rewritten or not written_after(comment, sighting):
         return comment
-    for entry in history:
-        rewrite = entry.kind in (HistoryKind.FORCE_PUSHED, HistoryKind.RETARGETED)
-        led_away = entry.kind is HistoryKind.FORCE_PUSHED and entry.subject != sighting.head
-        if rewrite and entry.at >= comment.created_at:
-            return comment
-        if led_away and entry.at >= sighting.since.replace(microsecond=0):
-            return comment
     return replace(comment, head=sighting.head, target=sighting.target)

@@ -44,6 +44,8 @@ def note_history(
     recorded = [entry.at for entry in history if entry.kind is HistoryKind.RETARGETED]
     newer = [at for at in recorded if memory.retargeted_at is None or at > memory.retargeted_at]
     memory = replace(memory, history=tuple(history))
+    if _left_and_came_back(memory.sighting, history):
+        memory = replace(memory, sighting=Sighting(memory.sighting.head, memory.sighting.target, now))
     if not newer and not saw_retarget:
         return memory
     at = max(newer, default=now)
@@ -73,6 +75,13 @@ def valid_checks(memory: Memory) -> tuple[Job, ...]:
         return began == memory.retargeted_at and check.id not in memory.checks_at_retarget
 
     return tuple(check for check in memory.checks if check.name != GATE_STATUS and is_valid(check))
+
+
+def _left_and_came_back(sighting: Sighting, history: Sequence[HistoryEntry]) -> bool:
+    """By a force-push to an ancestor and then an ordinary push, whose time no history gives."""
+    forced = [entry for entry in history if entry.kind is HistoryKind.FORCE_PUSHED]
+    elsewhere = bool(forced) and forced[-1].subject not in ("", sighting.head)
+    return elsewhere and forced[-1].at >= sighting.since.replace(microsecond=0)
 
 
 def _shows(pull: PullRequest, seen: Sighting | Event) -> bool:

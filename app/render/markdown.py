@@ -10,7 +10,9 @@ _BREAK = "\u200b"
 # An underscore inside a word is never emphasis, and escaping it would garble every snake_case name.
 _MARKUP = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)]")
 _LINKED = re.compile(r"@(?=\w)|[#!](?=\d)|:(?=//)|(?<=\bwww)(?=\.)")
-_COMMAND_LINE = re.compile(r"^(?=[^\S\n]*[/／]|[\w-]+( [\w.-]+)?[^\S\n]*$)", re.MULTILINE)
+_COMMAND_LINE = re.compile(
+    r"^(?=[^\S\n]*[/／]|[^\S\n]*(?:[A-Za-z][\w-]*|retry[^\S\n]+\S+)[^\S\n]*$)", re.MULTILINE | re.IGNORECASE
+)
 _CODE_SPAN = re.compile(r"`([^`\n]+)`")
 _HIDDEN = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\u202a-\u202e\u2066-\u2069]")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
