@@ -61,6 +61,7 @@ deliveries = Table(
     Column("outcome", Text),
     UniqueConstraint("forge", "delivery_id", name="uq_deliveries_delivery"),
     Index("ix_deliveries_pull", "pull", "outcome"),
+    Index("ix_deliveries_outcome", "outcome", "id"),
 )
 
 forges = Table(
@@ -111,6 +112,11 @@ pulls = Table(
     Column("follows_target", Boolean, nullable=False, default=False),
     Column("merge_at", Moment),
     Index("ix_pulls_branch", "repository", "state", "target"),
+    Index("ix_pulls_stage", "state", "repository", "awaited"),
+    Index("ix_pulls_updated", "updated_at"),
+    Index("ix_pulls_state_updated", "state", "updated_at"),
+    Index("ix_pulls_merged", "merged_at", "repository", "opened_at"),
+    Index("ix_pulls_author", "author"),
 )
 
 wanted_votes = Table(
@@ -217,7 +223,7 @@ findings = Table(
     Column("rule", Text, nullable=False),
     # Empty for the summary, which can be dismissed like a finding.
     Column("finding", Stored(Finding)),
-    Column("found_at", Moment, nullable=False),
+    Column("found_at", Moment, nullable=False, index=True),
     Column("fixed", Boolean, nullable=False, default=False),
     Column("dismissed_by", Text),
     # Its inline comment: none, "sending", "posted" or "resolved".
@@ -237,6 +243,20 @@ audit = Table(
     Column("reasons", Stored(tuple[Message, ...]), nullable=False),
     Index("ix_audit_pull", "pull", "id"),
     Index("ix_audit_actor", "actor", "action", "at"),
+    Index("ix_audit_action", "action", "repository"),
+)
+
+credentials = Table(
+    "credentials",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("name", Words, nullable=False),
+    Column("expires_at", Moment, nullable=False),
+    Column("admin", Boolean, nullable=False),
+    Column("forge", Text),
+    Column("sealed", Text),
+    Column("repositories", Stored(tuple[str, ...]), nullable=False),
 )
 
 pauses = Table(

@@ -20,6 +20,7 @@ def upgrade() -> None:
         sa.Column("reasons", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("ix_audit_action", "audit", ["action", "repository"], unique=False)
     op.create_index("ix_audit_actor", "audit", ["actor", "action", "at"], unique=False)
     op.create_index("ix_audit_pull", "audit", ["pull", "id"], unique=False)
     op.create_table(
@@ -38,6 +39,18 @@ def upgrade() -> None:
     )
     op.create_index("ix_calls_budget", "calls", ["budget", "at"], unique=False)
     op.create_table(
+        "credentials",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("admin", sa.Boolean(), nullable=False),
+        sa.Column("forge", sa.Text(), nullable=True),
+        sa.Column("sealed", sa.Text(), nullable=True),
+        sa.Column("repositories", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("digest"),
+    )
+    op.create_table(
         "deliveries",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("forge", sa.Text(), nullable=False),
@@ -51,6 +64,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sa.UniqueConstraint("forge", "delivery_id", name="uq_deliveries_delivery"),
     )
+    op.create_index("ix_deliveries_outcome", "deliveries", ["outcome", "id"], unique=False)
     op.create_index("ix_deliveries_pull", "deliveries", ["pull", "outcome"], unique=False)
     op.create_index(op.f("ix_deliveries_received_at"), "deliveries", ["received_at"], unique=False)
     op.create_table(
@@ -76,6 +90,7 @@ def upgrade() -> None:
         sa.Column("inline", sa.Text(), nullable=True),
         sa.PrimaryKeyConstraint("pull", "id"),
     )
+    op.create_index(op.f("ix_findings_found_at"), "findings", ["found_at"], unique=False)
     op.create_table(
         "forges",
         sa.Column("name", sa.Text(), nullable=False),
@@ -180,8 +195,13 @@ def upgrade() -> None:
         sa.Column("merge_at", sa.DateTime(timezone=True), nullable=True),
         sa.PrimaryKeyConstraint("key"),
     )
+    op.create_index("ix_pulls_author", "pulls", ["author"], unique=False)
     op.create_index("ix_pulls_branch", "pulls", ["repository", "state", "target"], unique=False)
     op.create_index(op.f("ix_pulls_head"), "pulls", ["head"], unique=False)
+    op.create_index("ix_pulls_merged", "pulls", ["merged_at", "repository", "opened_at"], unique=False)
+    op.create_index("ix_pulls_stage", "pulls", ["state", "repository", "awaited"], unique=False)
+    op.create_index("ix_pulls_state_updated", "pulls", ["state", "updated_at"], unique=False)
+    op.create_index("ix_pulls_updated", "pulls", ["updated_at"], unique=False)
     op.create_table(
         "remarks",
         sa.Column("pull", sa.Text(), nullable=False),
