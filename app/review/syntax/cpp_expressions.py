@@ -1,9 +1,7 @@
 """Questions about a C or C++ expression or statement that need nothing but its tree."""
 
-from collections.abc import Iterator
-
-
 import re
+from collections.abc import Iterator
 
 from app.review.syntax.cpp_tree import Node
 

@@ -14,8 +14,10 @@ from app.review.syntax.cpp_expressions import (
     implied,
     integer,
     is_assertion,
+    is_constant,
     never_returns,
     operands,
+    sides,
     statements,
     tested,
 )
@@ -203,7 +205,23 @@ def evaluate(condition: Node, facts: Facts) -> bool | None:
         )
         return decisive if decisive in values else facts.get(node.code) if None in values else not decisive
     subject, way = tested(node)
-    return facts[subject] == way if subject in facts else None
+    if subject in facts:
+        return facts[subject] == way
+    # What equals one constant equals no other.
+    compared = (
+        {side.code for side in sides(node) if not is_constant(side)}
+        if node.operator in ("==", "!=")
+        else set()
+    )
+    is_otherwise = (
+        len(compared) == 1
+        and "==" in subject
+        and any(
+            truth and "==" in key and compared < set(key.split("==")) and not key.islower()
+            for key, truth in facts.items()
+        )
+    )
+    return not way if is_otherwise else None
 
 
 def _subjects(condition: Node) -> set[str]:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from app.review.syntax.cpp import Definition, Unit
 from app.review.syntax.cpp_expressions import LOOPS, call_taking, last_name
@@ -80,7 +80,7 @@ class Function:
         self.declarations = declarations
         self.path = unit.source.path
         self.is_c = self.path.endswith(".c")
-        self.node = build(definition.raw, unit.text)
+        self.node = _tree(unit, definition)
         self.body = self.node["body"]
         self.calls = self.node.find("call_expression")
         self.returns = plain_type(definition.returns)
@@ -97,7 +97,9 @@ class Function:
             by_name[variable.name].append(variable)
         # `T x(a)` parses as a prototype, and `f<a>()` as taking a type, so both hide a use of `a`.
         for node in self.node.find("identifier", "type_identifier"):
-            for variable in reversed(by_name.get(node.code, ())):
+            for variable in (
+                reversed(by_name.get(node.code, ())) if node.user.kind != "preproc_params" else ()
+            ):
                 if variable.node.start <= node.start and variable.scope.contains(node):
                     variable.uses += [] if node is variable.node else [node]
                     break
@@ -134,6 +136,11 @@ class Function:
         return re.search(r"\n[ \t]*#", self.unit.text[start:end]) is not None
 
 
+@lru_cache(maxsize=1024)
+def _tree(unit: Unit, definition: Definition) -> Node:
+    return build(definition.raw, unit.text)
+
+
 def _declared(declaration: Node) -> list[Variable]:
     kind, scope = declaration.get("type"), declaration.enclosing(*_SCOPES) or declaration
     is_range = declaration.kind == "for_range_loop"
@@ -146,8 +153,9 @@ def _declared(declaration: Node) -> list[Variable]:
         if not owner or owner.kind == "function_declarator":
             return []
     found = []
-    for node in [first, *first.following()] if declaration.kind == "declaration" else [first]:
-        marks, value, length = "", None, None
+    has_several = declaration.kind == "declaration" and not declaration.get("value")
+    for node in [first, *first.following()] if has_several else [first]:
+        marks, value, length = "", declaration.get("value"), None
         while node.kind.endswith("_declarator") and node.children:
             value = node.children[-1] if node.kind in ("init_declarator", "function_declarator") else value
             length = node.get("size") or length

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from app.review.context import Snapshot
 from app.review.source import Source
-from app.review.syntax.cpp_text import bare_code
+from app.review.syntax.cpp_text import DIRECTIVE, bare_code
 
 INCLUDE_DEPTH = 2
 _INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)[">]')
@@ -16,7 +16,7 @@ _QUALIFIERS = re.compile(
     r"\b(?:const|constexpr|volatile|struct|enum|static|inline|typename|mutable|extern|virtual)\b|\bstd::|&"
 )
 _TYPE_BEFORE = re.compile(
-    r"(?:[;{}(,\n]|\w:|template\s*<[^;]*>)\s*(?:(?:const|constexpr|static|inline|extern|struct|enum|virtual|mutable|__\w+__)\s+)*"
+    r"(?:[;{}(,\n]|\w:(?!:)|template\s*<[^;]*>)\s*(?:(?:const|constexpr|static|inline|extern|struct|enum|virtual|mutable|__\w+__)\s+)*"
     r"((?:(?:unsigned|signed|long|short)\s+)*[A-Za-z_][\w:]*(?:<[^;(){}]*>)?(?:\s+const)?[\s*&]+)(?:\w+::)?\Z"
 )
 _NOT_TYPES = {"return", "else", "goto", "case", "delete", "new", "throw", "do", "", "define", "sizeof"}
@@ -83,14 +83,12 @@ class Declarations:
 
     def __init__(self, sources: Sequence[Source]) -> None:
         self.sources = sources
-        self._types: dict[tuple[str, bool], str] = {}
+        self._found: dict[tuple[str, bool], list[tuple[str, str, int]]] = {}
 
     def type_of(self, name: str, called: bool = False) -> str:
         """A variable's or field's type, or what a function returns."""
-        if (name, called) not in self._types:
-            found = {type_ for type_, _, _ in self._declarations(name, called)}
-            self._types[name, called] = found.pop() if len(found) == 1 else ""
-        return self._types[name, called]
+        found = {type_ for type_, _, _ in self._declarations(name, called)}
+        return found.pop() if len(found) == 1 else ""
 
     def parameters_of(self, name: str) -> set[str]:
         """The text of each parameter list that the name is declared with."""
@@ -100,7 +98,14 @@ class Declarations:
         return {" ".join(found[1].split()) if found else "..." for found in lists}
 
     def declares(self, name: str) -> bool:
-        return any(any(self._declarations(name, called)) for called in (False, True))
+        return any(self._declarations(name, called) for called in (False, True))
+
+    def defines_macro(self, name: str) -> bool:
+        return bool(name) and self._follows(name, ("define",))
+
+    def is_in_macro(self, name: str) -> bool:
+        texts = (bare_code(source.text) for source in self.sources if name in source.text)
+        return any(_word(name).search(found[0]) for text in texts for found in DIRECTIVE.finditer(text))
 
     def returns_reference(self, name: str) -> bool:
         return self._follows(name, ("&",))
@@ -120,7 +125,13 @@ class Declarations:
                 code = bare_code(source.text)
                 yield from ((code, found.start()) for found in pattern.finditer(code))
 
-    def _declarations(self, name: str, called: bool) -> Iterator[tuple[str, str, int]]:
+    def _declarations(self, name: str, called: bool) -> list[tuple[str, str, int]]:
+        """Each one's type, with the code that holds it and where the name ends there."""
+        if (name, called) not in self._found:
+            self._found[name, called] = list(self._search(name, called))
+        return self._found[name, called]
+
+    def _search(self, name: str, called: bool) -> Iterator[tuple[str, str, int]]:
         for code, start in self._mentions(name):
             end = start + len(name)
             after = code[end : end + 20].lstrip()[:1]

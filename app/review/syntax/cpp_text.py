@@ -41,13 +41,15 @@ _UNPARSABLE = (
     re.compile(r",\s*(struct)(?=\s+\w+\s*,)"),
 )
 _MACRO_IN_STRING = re.compile(r'"\s*+(PRI\w{2,}|[A-Z_][A-Z0-9_a-z]{3,}+)(?=\s*[",);])')
+_OPERATOR_WORDS = {" and ": " &&  ", " or ": " || "}
+_OPERATOR_WORD = re.compile("|".join(_OPERATOR_WORDS))
 _PRAGMA = re.compile(r"^[ \t]*#[ \t]*pragma\b.*", re.MULTILINE)
 _BARE_CONDITION = re.compile(r"\bif (\w+) \{")
 _UNTERMINATED_CALL = re.compile(rf"\n[ \t]+[A-Z][A-Z0-9_]+{_ARGUMENTS}[ \t]*\n\s*( )(?=[A-Za-z}}])")
 _MACRO_CALL = re.compile(r"\b[A-Z][A-Z0-9_]+\s*\(")
 _MACRO_PUNCTUATION = re.compile(r"[(){};]|\b(?:return|break|continue|goto|throw)\b")
 _ARGUMENT_END = re.compile(r"[\s;]*[,)]")
-_NOT_NEWLINE = re.compile(r"[^\n]")
+
 
 # Stands for a macro among the pieces of a string.
 UNKNOWN_TEXT = r"\?"
@@ -56,7 +58,7 @@ Edit = tuple[int, str]
 
 
 def blank(text: str) -> str:
-    return _NOT_NEWLINE.sub(" ", text) if "\n" in text else " " * len(text)
+    return "\n".join(" " * len(line) for line in text.split("\n")) if "\n" in text else " " * len(text)
 
 
 @lru_cache(maxsize=512)
@@ -83,6 +85,7 @@ def parsable(text: str) -> str:
     edits += ((found.start(), f"if({found[1]}){{") for found in _BARE_CONDITION.finditer(code))
     edits += ((found.start(1), ";") for found in _UNTERMINATED_CALL.finditer(code))
     edits += ((found.start(1), _as_string(found[1])) for found in _MACRO_IN_STRING.finditer(code))
+    edits += ((found.start(), _OPERATOR_WORDS[found[0]]) for found in _OPERATOR_WORD.finditer(code))
     edits += _statements_as_arguments(code)
     kept = _COMMENT_OR_LITERAL.sub(lambda found: blank(found[0]) if found[0][0] == "/" else found[0], text)
     pieces, position = [], 0

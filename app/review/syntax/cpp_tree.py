@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from operator import attrgetter
 
 from ast_grep_py import SgNode
 
@@ -74,9 +75,19 @@ class Node:
         return next((node for node in self.ancestors() if node.kind not in _WRAPPERS), self)
 
     def find(self, *kinds: str) -> list["Node"]:
-        """Itself and its descendants in document order: those of these kinds, or all."""
-        nodes = self._order[self._index : self._stop]
-        return [node for node in nodes if node.kind in kinds] if kinds else nodes
+        """Itself and its descendants in document order, of these kinds."""
+        if self.parent:
+            return [node for node in self._order[self._index : self._stop] if node.kind in kinds]
+        return sorted(
+            (node for kind in kinds for node in self._by_kind.get(kind, ())), key=attrgetter("_index")
+        )
+
+    @cached_property
+    def _by_kind(self) -> dict[str, list["Node"]]:
+        found: dict[str, list[Node]] = {}
+        for node in self._order:
+            found.setdefault(node.kind, []).append(node)
+        return found
 
     def ancestors(self) -> Iterator["Node"]:
         node = self.parent

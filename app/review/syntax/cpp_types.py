@@ -51,6 +51,11 @@ def is_scalar(type_: str) -> bool:
     return bool(bits(type_)) or type_ in (*FLOATS, "bool") or type_.endswith("*")
 
 
+def is_status(type_: str) -> bool:
+    """An integer or enumeration in which zero usually means success."""
+    return re.search(r"(?:[a-z]Status|[a-z]Error|_status_t|[eE]rr(?:or)?_t)$", type_) is not None
+
+
 def is_container(type_: str) -> bool:
     return bool(_CONTAINER.fullmatch(type_))
 

@@ -3,37 +3,43 @@
 import re
 
 from app.review.syntax.cpp_expressions import arguments, callee, receiver, uncast, words
+from app.review.syntax.cpp_function import Function
 from app.review.syntax.cpp_tree import Node
+from app.review.syntax.cpp_types import type_of
 
-_ENDS_WITH_FREE = re.compile(r"\w{0,4}free|f?close|closedir|CloseHandle|decrRefCount")
 _RELEASING = {"free", "release", "destroy", "unlock", "close", "fclose", "closedir"}
-_ACQUIRING = re.compile(r"(?i)alloc|new|dup|create|open|empty$|socket$|split|Iterator$|^sdscat|^sdsfrom")
+_ACQUIRING = re.compile(r"(?i)(?!.*size).*(?:alloc|new|dup|create|open|empty$|socket$|split|Iterator$)")
+_FREES = re.compile(r"\w{0,4}free|f?close|closedir|CloseHandle")
 
 
-def freed_by(node: Node) -> Node | None:
+def freed_by(function: Function, node: Node) -> Node | None:
     """What a call or `delete` certainly ends the life of."""
     if node.kind == "delete_expression":
         return uncast(node.children[-1])
     name = callee(node)
     if not name or receiver(node) or len(arguments(node)) != 1:
         return None
-    frees = (_ENDS_WITH_FREE.fullmatch(name) and name != "decrRefCount") or words(name)[-1:] == ["free"]
-    return uncast(arguments(node)[0]) if frees else None
+    subject = uncast(arguments(node)[0])
+    if _FREES.fullmatch(name):
+        return subject
+    # `freeClient(client)` frees a client, while `freeClientArguments(client)` frees only a part.
+    kind = [word for word in words(name) if word not in ("free", "destroy")]
+    return subject if 0 < len(kind) < len(words(name)) and kind == words(type_of(function, subject)) else None
 
 
 def released_by(node: Node) -> Node | None:
     """What a call seems to give back, which includes dropping a reference."""
+    if node.kind == "delete_expression":
+        return uncast(node.children[-1])
     name = callee(node)
-    if (
-        name
-        and arguments(node)
-        and not receiver(node)
-        and ("free" in name or _ENDS_WITH_FREE.fullmatch(name) or _RELEASING & set(words(name)))
-    ):
-        return uncast(arguments(node)[0])
-    return freed_by(node)
+    releases = (
+        "free" in name
+        or name.lower().endswith(("decrrefcount", "decref", "unref"))
+        or _RELEASING & set(words(name))
+    )
+    return uncast(arguments(node)[0]) if releases and arguments(node) and not receiver(node) else None
 
 
 def acquires(value: Node) -> bool:
     node = uncast(value)
-    return node.kind == "new_expression" or bool(not receiver(node) and _ACQUIRING.search(callee(node)))
+    return node.kind == "new_expression" or bool(not receiver(node) and _ACQUIRING.match(callee(node)))

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from app.domain.review import Finding, Priority
@@ -59,21 +60,19 @@ _NOT_LINKED = re.compile(
 @check("cpp.duplicates", "cpp")
 def duplicates(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Finding]:
     exported: list[tuple[Source, Definition]] = []
-    moved = {
-        _identity(each)
-        for file in files
-        if file.old
-        for each in changed_definitions(file.old, (hunk.old for hunk in file.diff.hunks))
-    }
+
     for file in files:
         if file.new:
             yield from introduced(_within(file.new), _lazily_within(file.old))
             if _is_linked(file.path):
                 added = changed_definitions(file.new, (hunk.new for hunk in file.diff.hunks))
-                exported += [
-                    (file.new, each) for each in added if _is_exported(each) and _identity(each) not in moved
-                ]
-    yield from _across(context.head, exported)
+                exported += [(file.new, each) for each in added if _is_exported(each)]
+    olds = (parse(file.old).definitions for file in files if file.old and exported)
+    known = {(each.namespace, each.name) for definitions in olds for each in definitions}
+    yield from _across(
+        context.head,
+        [(source, each) for source, each in exported if (each.namespace, each.name) not in known],
+    )
 
 
 def _identity(definition: Definition) -> tuple[object, ...]:
@@ -105,13 +104,12 @@ def _is_plain_definition(definition: Definition) -> bool:
 def _within(source: Source) -> list[Finding]:
     first: dict[tuple[object, ...], Definition] = {}
     found = list(_shared_bits(source))
-    unit = parse(source)
-    for each in unit.definitions:
-        earlier = (
-            first.setdefault(_identity(each), each)
-            if each.has_body or each.kind in ("class", "variable")
-            else each
-        )
+    definitions = [
+        each for each in parse(source).definitions if each.has_body or each.kind in ("class", "variable")
+    ]
+    counts = Counter(each.name for each in definitions)
+    for each in definitions:
+        earlier = first.setdefault(_identity(each), each) if counts[each.name] > 1 else each
         if earlier is not each and _is_plain_definition(each) and _is_plain_definition(earlier):
             one, other = (definition.raw.parent() for definition in (earlier, each))
             if one and other and one.range().start.index == other.range().start.index:

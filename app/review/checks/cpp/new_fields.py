@@ -65,7 +65,8 @@ def _grown_records(file: ChangedFile) -> Iterator[tuple[str, list[str], list[Def
         if (
             each.kind == "property"
             and each.short_name not in names_in(file.old)
-            and "static" not in each.raw.text()
+            and not re.search(r"static|union", each.raw.text())
+            and not _is_in_union(each)
         ):
             gained[each.name.rpartition("::")[0]].append(each)
     for record, added in gained.items():
@@ -76,6 +77,10 @@ def _grown_records(file: ChangedFile) -> Iterator[tuple[str, list[str], list[Def
         ]
         if len(fields) >= _MIN_FIELDS:
             yield record.rpartition("::")[2], fields, added
+
+
+def _is_in_union(field: Definition) -> bool:
+    return any(each.kind() == "union_specifier" for each in field.raw.ancestors())
 
 
 def _left_out(

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule, file_check
+from app.review.checks.cpp._search import line_at
 from app.review.context import ChangedFile
 from app.review.source import Source
-from app.review.syntax.cpp_text import DIRECTIVE, bare_code
+from app.review.syntax.cpp_text import DIRECTIVE, bare_code, without_directives
 
 BRACKET = Rule(
     "cpp.unbalanced-bracket",
@@ -64,18 +65,16 @@ def _first_fault(source: Source, file: ChangedFile) -> Finding | None:
     code = bare_code(source.text)
     if fault := _unbalanced_directive(code):
         partner = "endif" if fault[1].startswith("if") else "if"
-        return DIRECTIVE_RULE.at(source.path, _line(code, fault[0]), directive=fault[1], partner=partner)
+        return DIRECTIVE_RULE.at(source.path, line_at(code, fault[0]), directive=fault[1], partner=partner)
+    plain = without_directives(code)
+    is_even = all(plain.count(opener) == plain.count(closer) for closer, opener in _OPENERS.items())
     # Branches may each hold half of a pair, so it is a fault only if no simple choice of them balances.
     if (
-        all(
-            faults := [
-                _unbalanced_bracket(code, choice)
-                for choice in ("first", "last", "all")[: 3 if "#" in code else 1]
-            ]
-        )
-        and faults[0]
+        not is_even
+        and (fault := _unbalanced_bracket(code, first=True))
+        and _unbalanced_bracket(code, first=False)
     ):
-        return BRACKET.at(source.path, _line(code, faults[0][0]), bracket=faults[0][1])
+        return BRACKET.at(source.path, line_at(code, fault[0]), bracket=fault[1])
     guard = _GUARD.match(code)
     if (
         guard
@@ -84,13 +83,9 @@ def _first_fault(source: Source, file: ChangedFile) -> Finding | None:
         and code.rstrip().endswith("#endif")
         and not source.path.endswith((".c", ".cc", ".cpp"))
     ):
-        line = _line(code, guard.start(2))
+        line = line_at(code, guard.start(2))
         return GUARD.at(source.path, line, line, f"#define {guard[1]}", tested=guard[1], defined=guard[2])
     return None
-
-
-def _line(code: str, position: int) -> int:
-    return code.count("\n", 0, position) + 1
 
 
 def _unbalanced_directive(code: str) -> Fault | None:
@@ -105,8 +100,8 @@ def _unbalanced_directive(code: str) -> Fault | None:
     return opened[-1] if opened else None
 
 
-def _unbalanced_bracket(code: str, choice: str) -> Fault | None:
-    """Reads the first branch of each conditional, or only what follows its `#else`, or everything."""
+def _unbalanced_bracket(code: str, first: bool) -> Fault | None:
+    """Reads the first branch of each conditional, or else only what follows its `#else`."""
     opened: list[Fault] = []
     reading: list[bool] = []
     for found in _TOKEN.finditer(code):
@@ -119,9 +114,9 @@ def _unbalanced_bracket(code: str, choice: str) -> Fault | None:
             else:
                 opened.pop()
         elif directive and directive.startswith("if"):
-            reading.append(choice != "last" and found[2].strip() != "0")
+            reading.append(first and found[2].strip() != "0")
         elif directive in ("else", "elif"):
-            reading[-1] = choice == "all" or (directive == "else" and choice == "last")
+            reading[-1] = directive == "else" and not first
         elif directive == "endif":
             reading.pop()
     return opened[-1] if opened else None

@@ -81,6 +81,7 @@ def _removed(files: Sequence[ChangedFile]) -> dict[str, tuple[ChangedFile, Defin
                     name.isidentifier()
                     and len(name) >= _MIN_LENGTH
                     and each.kind != "test"
+                    and not _is_fallback(file.old, each)
                     and not (is_macro(name) and each.declarator)
                 ):
                     removed[name] = file, each
@@ -89,6 +90,14 @@ def _removed(files: Sequence[ChangedFile]) -> dict[str, tuple[ChangedFile, Defin
             for each in parse(file.new).definitions:
                 removed.pop(each.short_name, None)
     return removed
+
+
+def _is_fallback(source: Source, definition: Definition) -> bool:
+    """A macro defined only where the system's headers have not."""
+    return (
+        definition.kind == "macro"
+        and re.search(rf"(?:ifndef|defined)[\s(]+{definition.name}\b", source.text) is not None
+    )
 
 
 def _is_shared(file: ChangedFile, definition: Definition) -> bool:

@@ -98,8 +98,11 @@ def _stale_calls(source: Source, seen: list[Source], name: str, lost: list[Defin
             for call in function.calls:
                 if callee(call) == name and _can_count(function, call) and _may_mean(function, call, lost[0]):
                     given = len(arguments(call))
-                    if any(given in each.arity for each in lost) and all(
-                        given not in each.arity for each in declared
+                    is_open = function.is_c and any(each.signature.startswith("()") for each in declared)
+                    if (
+                        not is_open
+                        and any(given in each.arity for each in lost)
+                        and all(given not in each.arity for each in declared)
                     ):
                         parameters = declared[0].signature.partition(" -> ")[0][1:-1]
                         yield RULE.at(

@@ -55,6 +55,7 @@ UNKNOWN = Rule(
 
 _MIN_LENGTH = 6
 _SIMILARITY = 0.88
+_ONLY_READS = re.compile(r"CHECK|LOG|ASSERT|EXPECT")
 
 
 @check("cpp.undefined-names", "cpp")
@@ -87,8 +88,9 @@ def undefined_names(context: ReviewContext, files: Sequence[ChangedFile]) -> Ite
 
 
 def _suspects(file: ChangedFile, sources: list[Source]) -> dict[str, Finding]:
-    source, *headers = sources
+    source = sources[0]
     found = {}
+    removed = names_on(file.old, file.diff.removed_lines) if file.old else set()
     for function in functions_of(
         sources, changed_definitions(source, (hunk.new for hunk in file.diff.hunks))
     ):
@@ -96,85 +98,56 @@ def _suspects(file: ChangedFile, sources: list[Source]) -> dict[str, Finding]:
             _unbound(function).items() if function.parsed and function.definition.has_body else ()
         ):
             was_there = file.old is not None and name in names_in(file.old)
-            is_lost = was_there and _was_local(file, function, name)
-            if not (is_lost or file.touches(node.line)) or any(
-                _outside_functions(each, name) for each in sources
-            ):
-                continue
-            is_variable = node.user.kind != "call_expression" and node.kind == "identifier"
+            is_lost = name in removed and _is_variable(node) and _was_local(file, function, name)
             local = next((each for each in function.variables if each.name == name), None)
             if is_lost:
                 found[name] = LOST.at(file.path, node.line, name=name)
-            elif is_variable and local:
+            elif local and _is_variable(node) and file.touches(node.line):
                 found[name] = VARIABLE.at(file.path, node.line, name=name, line=local.node.line)
-            elif (
-                not was_there
-                and not any(name in names_in(each) for each in headers)
-                and (similar := _similar(function, node, sources))
-            ):
+            elif not was_there and (similar := _similar(function, node)):
                 found[name] = UNKNOWN.at(file.path, node.line, name=name, similar=similar)
-    return found
+    return {
+        name: finding
+        for name, finding in found.items()
+        if not any(_outside_functions(each, name) for each in sources)
+    }
+
+
+def _is_variable(node: Node) -> bool:
+    return node.kind == "identifier" and node.user.kind not in (
+        "call_expression",
+        "qualified_identifier",
+        "template_function",
+    )
 
 
 def _unbound(function: Function) -> dict[str, Node]:
     """The first use of each name that is neither a local nor possibly declared by a macro."""
-    nodes = function.body.find("identifier", "field_identifier")
-    declared = {
-        node.code
-        for node in nodes
-        if not function.variable(node)
-        and node.user.kind.endswith(
-            (
-                "declarator",
-                "enumerator",
-                "preproc_def",
-                "preproc_function_def",
-                "preproc_ifdef",
-                "preproc_defined",
-            )
-        )
-        and node.user.children[0] is node
-        or node.user.kind
-        in (
-            "structured_binding_declarator",
-            "lambda_capture_specifier",
-            "field_declaration",
-            "preproc_params",
-        )
-    }
+    nodes = [node for node in function.body.find("identifier") if not function.variable(node)]
+    declared = {node.code for node in nodes if _is_declared_here(node)}
     for call in function.calls:
-        if is_macro(callee(call)) and not re.search("CHECK|LOG|ASSERT|EXPECT", callee(call)):
+        if is_macro(callee(call)) and not _ONLY_READS.search(callee(call)):
             declared |= {each.code for each in arguments(call)}
-    return {
-        node.code: node
-        for node in reversed(nodes)
-        if not function.variable(node)
-        and node.code not in declared
-        and not node.enclosing("preproc_if", "preproc_ifdef")
-        or False
-    }
+    return {node.code: node for node in reversed(nodes) if node.code not in declared}
+
+
+def _is_declared_here(node: Node) -> bool:
+    user = node.user
+    if user.kind in ("structured_binding_declarator", "lambda_capture_initializer", "preproc_params"):
+        return True
+    return user.children[0] is node and (
+        user.kind.endswith(("declarator", "enumerator")) or user.kind.startswith("preproc")
+    )
 
 
 def _was_local(file: ChangedFile, function: Function, name: str) -> bool:
     assert file.old
-    if name not in names_on(file.old, file.diff.removed_lines):
-        return False
-    uses = [
-        node
-        for node in function.body.find("identifier")
-        if node.code == name
-        and not function.variable(node)
-        and node.user.kind not in ("qualified_identifier", "call_expression")
-    ]
-    olds = (
-        [each for each in parse(file.old).functions if each.name == function.definition.name] if uses else []
-    )
-    return bool(olds) and all(
-        any(variable.name == name for variable in old.variables) for old in functions_of([file.old], olds)
-    )
+    olds = [each for each in parse(file.old).functions if each.name == function.definition.name]
+    locals_ = ({variable.name for variable in old.variables} for old in functions_of([file.old], olds))
+    return bool(olds) and all(name in names for names in locals_)
 
 
-def _similar(function: Function, node: Node, sources: list[Source]) -> str | None:
+def _similar(function: Function, node: Node) -> str | None:
     """A name of this project that differs by letter case, an underscore or a slip of the finger."""
     name = node.code
     if len(name) < _MIN_LENGTH or node.user.kind == "qualified_identifier":
@@ -187,7 +160,7 @@ def _similar(function: Function, node: Node, sources: list[Source]) -> str | Non
         3,
         _SIMILARITY,
     )
-    slips = [each for each in close if _is_slip(words(name), words(each)) and node.kind == "identifier"]
+    slips = [each for each in close if _is_slip(words(name), words(each))]
     return slips[0] if slips else None
 
 

@@ -43,20 +43,19 @@ def within_functions(context: ReviewContext, files: Sequence[ChangedFile]) -> It
 def _review(file: ChangedFile, sources: list[Source]) -> list[Result]:
     new, *headers = sources
     notes: list[Result] = []
-    found = []
+    found, sound = [], set()
     for function in functions_of(sources, changed_definitions(new, (hunk.new for hunk in file.diff.hunks))):
-        found += _find(function)
-        if not function.parsed and function.definition.has_body:
-            note = _UNPARSED.format(name=function.definition.name, line=function.node.find("ERROR")[0].line)
-            notes = notes or [Partial(file.path, note)]
+        found += (faults := _find(function))
+        sound |= set() if faults else {(function.definition.name, function.definition.signature)}
+        if not function.parsed and function.definition.has_body and not notes:
+            line = function.node.find("ERROR")[0].line
+            notes = [Partial(file.path, _UNPARSED.format(name=function.definition.name, line=line))]
     if found and file.old:
         before = changed_definitions(file.old, (hunk.old for hunk in file.diff.hunks))
-        earlier = (
-            each for function in functions_of([file.old, *headers], before) for each in _find(function)
-        )
-        found = introduced(
-            sorted(found, key=lambda finding: file.touches(finding.line, finding.end_line)), earlier
-        )
+        suspect = [each for each in before if (each.name, each.signature) not in sound]
+        earlier = (each for old in functions_of([file.old, *headers], suspect) for each in _find(old))
+        found.sort(key=lambda finding: file.touches(finding.line, finding.end_line))
+        found = introduced(found, earlier)
     return [*notes, *found]
 
 

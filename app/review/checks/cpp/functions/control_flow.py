@@ -84,6 +84,7 @@ def find(function: Function) -> Iterator[Finding]:
                 and second.kind == "expression_statement"
                 and second.children
                 and not never_returns(second)
+                and second.children[0].kind != "identifier"
                 and not is_macro(callee(second.children[0]))
             ):
                 yield UNREACHABLE.at(function.path, second.line, code=second.text, jump=first.text)

@@ -1,12 +1,13 @@
-"""A copied statement in which a name was replaced in some places and forgotten in one."""
+"""Copied code in which a name was replaced in some places and forgotten in one."""
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule
-from app.review.syntax.cpp_expressions import chains, words
+from app.review.syntax.cpp_expressions import callee, chains, is_constant, is_macro, words
 from app.review.syntax.cpp_function import Function, is_overwritten
 from app.review.syntax.cpp_tree import Node
 
@@ -26,68 +27,90 @@ RULE = Rule(
     ),
 )
 
-_NEIGHBOURS = 4
+# How far back the original may be, and how many statements a copy may span.
+_REACH = 6
 _NAMES = ("identifier", "field_identifier")
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|\w+')
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|_")
 
 
 def find(function: Function) -> Iterator[Finding]:
+    found: dict[int, Finding] = {}
+    for original, copy in _copies(function):
+        before, after = ([name for each in part for name in each.find(*_NAMES)] for part in (original, copy))
+        if len(before) == len(after):
+            # Either may have been copied from the other.
+            for slip in filter(None, (_slip(function, before, after), _slip(function, after, before))):
+                found.setdefault(slip.line, slip)
+    yield from found.values()
+
+
+def _copies(function: Function) -> Iterator[tuple[list[Node], list[Node]]]:
+    """Pairs of runs of statements, or of operands, that have the same shape."""
     groups = [block.children for block in function.node.find("compound_statement")]
-    groups += [parts for _, parts in chains(function.node, "&&", "||")]
-    for group in groups:
-        shapes = [_TOKEN.sub("", each.code) for each in group]
-        for index, copy in enumerate(group):
-            nearby = range(max(0, index - _NEIGHBOURS), min(len(group), index + _NEIGHBOURS + 1))
-            twins = [group[other] for other in nearby if other != index and shapes[other] == shapes[index]]
-            slips = (_slip(function, original, copy, twins) for original in reversed(twins))
-            yield from [slip for slip in slips if slip][:1]
+    for group in groups + [parts for _, parts in chains(function.node, "&&", "||")]:
+        shapes = [_TOKEN.sub("", each.code) for each in group] if len(group) > 1 else []
+        for index, shape in enumerate(shapes):
+            twins = [other for other in range(max(0, index - _REACH), index) if shapes[other] == shape]
+            yield from (([group[other]], [group[index]]) for other in twins[-2:])
+            for length in (index - other for other in twins if other < index - 1):
+                if shapes[index - length : index] == shapes[index : index + length]:
+                    yield group[index - length : index], group[index : index + length]
+                    break
+    for branch in function.node.find("if_statement"):
+        if (other := branch.get("alternative")) and other.children:
+            later = other.children[0]
+            parts = ("condition", "consequence") if later.kind == "if_statement" else ()
+            yield (
+                [branch[part] for part in parts or ["consequence"]],
+                [later[part] for part in parts] or [later],
+            )
 
 
-def _slip(function: Function, original: Node, copy: Node, twins: list[Node]) -> Finding | None:
-    before, after = original.find(*_NAMES), copy.find(*_NAMES)
-    if len(before) != len(after):
-        return None
+def _slip(function: Function, before: list[Node], after: list[Node]) -> Finding | None:
     pairs = list(zip(before, after, strict=True))
-    swaps = {_swap(old.code, new.code) for old, new in pairs if old.code != new.code}
-    if len(swaps) != 1 or not (swap := swaps.pop()):
+    swaps = [_swap(was.code, node.code) for was, node in pairs if was.code != node.code]
+    if len(set(swaps)) != 1 or not swaps[0]:
         return None
-    old, new = swap
+    old, new = swaps[0]
     kept = [node for was, node in pairs if was.code == node.code and old in words(node.code)]
-    # In the original, the forgotten name agrees with the others; in the copy it is the only one that does not.
-    if len(kept) != 1 or any(new in words(node.code) for node in before):
+    # In the original the forgotten name agrees with all the others; in the copy it alone does not.
+    if (
+        len(kept) != 1
+        or any(new in words(node.code) for node in before)
+        or is_macro(callee(kept[0].user))
+        or kept[0].user.kind == "subscript_argument_list"
+        or (old.isdigit() and is_constant(kept[0]))
+    ):
         return None
     meant = _respelled(kept[0].code, old, new)
-    changed = sum(was.code != node.code for was, node in pairs)
-    variable = next(
-        (
-            each
-            for each in function.variables
-            if each.name == meant and each.node.end < copy.start and each.scope.contains(copy)
-        ),
-        None,
-    )
-    # With one replacement the copy may well be right. It is suspect only if nothing else uses the twin.
-    unused = variable is not None and not any(
-        use.start > original.start and not is_overwritten(use) for use in variable.uses
-    )
-    exists = variable is not None or (
-        not function.variable(kept[0]) and re.search(rf"\b{meant}\b", function.unit.text)
-    )
-    if any(node.code == meant for node in after) and changed < 2 or not (unused or (exists and changed >= 2)):
+    if not _is_likelier(function, kept[0], meant, len(swaps)):
         return None
-    if sum(kept[0].code in {node.code for node in twin.find(*_NAMES)} for twin in twins) > 1:
-        return None
-    return RULE.at(
-        function.path, kept[0].line, line=original.line, old=old, new=new, kept=kept[0].code, meant=meant
-    )
+    line = before[after.index(kept[0])].line
+    return RULE.at(function.path, kept[0].line, line=line, old=old, new=new, kept=kept[0].code, meant=meant)
 
 
+def _is_likelier(function: Function, kept: Node, meant: str, replacements: int) -> bool:
+    if not function.variable(kept):
+        return replacements > 1 and re.search(rf"\b{meant}\b", function.unit.text) is not None
+    visible = (
+        each for each in function.variables if each.node.end < kept.start and each.scope.contains(kept)
+    )
+    if not (twin := next((each for each in visible if each.name == meant), None)):
+        return False
+    statement = kept.enclosing("declaration", "expression_statement")
+    if statement and statement.contains(twin.node):
+        return False
+    # After a single replacement the copy may well be right. It is suspect only if nothing reads the twin.
+    return replacements > 1 or all(is_overwritten(use) for use in twin.uses)
+
+
+@lru_cache(maxsize=4096)
 def _swap(old: str, new: str) -> tuple[str, str] | None:
     """The one word in which two names differ."""
     one, other = words(old), words(new)
-    different = [pair for pair in zip(one, other, strict=False) if pair[0] != pair[1]]
-    return different[0] if len(one) == len(other) and len(different) == 1 else None
+    different = {pair for pair in zip(one, other, strict=False) if pair[0] != pair[1]}
+    return different.pop() if len(one) == len(other) and len(different) == 1 else None
 
 
 def _respelled(name: str, old: str, new: str) -> str:

@@ -55,12 +55,9 @@ _OWNER = re.compile(r"(?:\w+::)*(?:string|(?:vector|SmallVector|array)<.*>|DimVe
 
 def find(function: Function) -> Iterator[Finding]:
     for target, value in assignments(function.node):
-        source, type_ = (
-            _viewed(value.bare),
-            type_of(function, target) if value.find("call_expression", "identifier") else "",
-        )
-        holds_view = _VIEW.fullmatch(type_) or (source is not value.bare and type_.endswith(("*", "auto")))
-        if not holds_view:
+        source, variable = _viewed(value.bare), function.variable(target)
+        type_ = variable.type if variable else type_of(function, target) if source is not value.bare else ""
+        if not (_VIEW.fullmatch(type_) or (source is not value.bare and type_.endswith(("*", "auto")))):
             continue
         if source.kind in ("call_expression", "binary_expression") and _makes_owner(function, source):
             yield TEMPORARY.at(

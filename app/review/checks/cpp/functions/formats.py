@@ -71,7 +71,11 @@ def find(function: Function) -> Iterator[Finding]:
         ):
             continue
         text, values = string_value(given[at]), given[at + 1 :]
-        if UNKNOWN_TEXT in text or "%" in _CONVERSION.sub("", text):
+        if (
+            UNKNOWN_TEXT in text
+            or any(each.kind in STRINGS and "%" in each.code for each in values)
+            or "%" in _CONVERSION.sub("", text)
+        ):
             continue
         if name in ("scanf", "sscanf", "fscanf"):
             yield from _scanned(function, name, text, values) if "*" not in text else ()

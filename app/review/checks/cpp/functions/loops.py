@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule
-from app.review.syntax.cpp_expressions import COMPARISONS, assignments, integer, uncast
-from app.review.syntax.cpp_function import Function, may_write
+from app.review.syntax.cpp_expressions import COMPARISONS, assignments, integer, receiver, uncast
+from app.review.syntax.cpp_function import Function, is_overwritten, is_written, may_write
 from app.review.syntax.cpp_tree import Node
 
 HEADER = Rule(
@@ -51,6 +51,20 @@ REUSED = Rule(
     ),
     Phrase("Give the inner loop a counter of its own.", "请为内层循环使用单独的计数器。"),
 )
+AFTER = Rule(
+    "cpp.counter-after-loop",
+    Priority.P2,
+    0.7,
+    Phrase(
+        "The loop at line {line} has left `{counter}` at its limit, so `{use}` is past the elements that "
+        "it visited.",
+        "第 {line} 行的循环结束后 `{counter}` 已等于上限，`{use}` 超出了循环访问过的元素范围。",
+    ),
+    Phrase(
+        "Use the index that was meant, or move this into the loop.",
+        "请改用正确的下标，或把这段代码移入循环。",
+    ),
+)
 BOUND = Rule(
     "cpp.loop-bound",
     Priority.P1,
@@ -92,6 +106,7 @@ def find(function: Function) -> Iterator[Finding]:
         elif stepped == name and compared in counters and name not in _names(loop.condition) and not written:
             yield HEADER.at(function.path, line, counter=name, part="tests", other=compared)
         elif stepped == name == compared:
+            yield from _used_afterwards(function, loop) if not is_local else ()
             if _overruns(function, loop):
                 yield BOUND.at(function.path, line, condition=loop.condition.text)
             for outer in loops if not is_local else ():
@@ -105,6 +120,26 @@ def find(function: Function) -> Iterator[Finding]:
             yield from () if used else _wrong_index(function, loop, loops)
 
 
+def _used_afterwards(function: Function, loop: _Loop) -> Iterator[Finding]:
+    """A loop with no early exit leaves its counter one past the last element that it visited."""
+    name = loop.counter.code
+    if loop.condition.operator != "<" or loop.body.find("break_statement", "goto_statement"):
+        return
+    visited = {use.code for use in _indexed(loop.body, name)}
+    for statement in loop.node.following():
+        if any(each.code == name and may_write(each) for each in statement.find("identifier")):
+            return
+        for use in _indexed(statement, name):
+            if (
+                use.code in visited
+                and not is_overwritten(use)
+                and use.user.operator != "&"
+                and not is_written(use.user)
+            ):
+                yield AFTER.at(function.path, use.line, use=use.text, counter=name, line=loop.node.line)
+                return
+
+
 def _counting(node: Node) -> _Loop | None:
     start, condition, update = (node.get(part) for part in ("initializer", "condition", "update"))
     if not (start and condition and update) or len(started := assignments(start)) != 1:
@@ -114,7 +149,7 @@ def _counting(node: Node) -> _Loop | None:
         "assignment_expression",
     ):
         return None
-    return _Loop(node, *started[0], condition.bare, update)
+    return _Loop(node, *started[0], condition.bare, update) if started[0][0].kind == "identifier" else None
 
 
 def _names(node: Node) -> set[str]:
@@ -146,6 +181,19 @@ def _wrong_index(function: Function, loop: _Loop, loops: list[_Loop]) -> Iterato
     changing = {each.code for each in loop.body.find("identifier") if may_write(each)}
     for use in _indexed(loop.body, bound)[:1] if bound not in changing and not bound.isdigit() else ():
         yield INDEX.at(function.path, use.line, counter=name, use=use.text)
+    if (owner := receiver(uncast(loop.condition.children[-1]))) and integer(loop.first) == 0:
+        for use in loop.body.find("subscript_expression"):
+            if (
+                use.children[0].code == owner.code
+                and changing.isdisjoint(_names(use))
+                and not (
+                    function.variable(use.children[-1].children[0] if use.children[-1].children else use)
+                    and "push_back" in loop.body.code
+                )
+                and use.children[-1].code != "[0]"
+            ):
+                yield INDEX.at(function.path, use.line, counter=name, use=use.text)
+                break
     for other in loops:
         stale = other.counter.code
         is_live = any(

@@ -14,6 +14,7 @@ from app.review.syntax.cpp_expressions import (
     is_constant,
     operands,
     sides,
+    words,
 )
 from app.review.syntax.cpp_function import Function
 from app.review.syntax.cpp_tree import Node
@@ -46,6 +47,19 @@ LATE = Rule(
     Phrase("Convert an operand to `{wide}` before the operation.", "请在运算之前先把操作数转换为 `{wide}`。"),
 )
 
+PRODUCT = Rule(
+    "cpp.narrow-product",
+    Priority.P3,
+    0.6,
+    Phrase(
+        "`{value}` is multiplied in 32 bits, although `{target}` is 64-bit. The product wraps before it "
+        "is widened.",
+        "`{value}` 按 32 位相乘，而 `{target}` 是 64 位的；乘积在扩宽之前就可能溢出。",
+    ),
+    Phrase("Convert the first factor to 64 bits.", "请先把第一个因子转换为 64 位。"),
+)
+
+_EXTENTS = {"offset", "total", "bytes", "size", "numel", "length"}
 _ELEMENT_COUNTS = ("numel", "nbytes")
 _INT_PARSERS = ("atoi", "stoi")
 
@@ -68,6 +82,10 @@ def find(function: Function) -> Iterator[Finding]:
             yield STORED.at(
                 function.path, value.line, value.end_line, value=value.text, bits=width, target=target.text
             )
+        elif (
+            value.operator == "*" and not is_test(function.path) and _EXTENTS.intersection(words(target.code))
+        ):
+            yield from _product(function, target, value)
     for call in function.calls:
         inner = (
             arguments(call)[0].bare
@@ -76,6 +94,25 @@ def find(function: Function) -> Iterator[Finding]:
         )
         if inner.operator == "/" and bits(narrow := type_of(function, inner)):
             yield LATE.at(function.path, inner.line, value=inner.text, narrow=narrow, wide="double")
+
+
+def _product(function: Function, target: Node, value: Node) -> Iterator[Finding]:
+    if sum(not is_constant(each) and each.kind != "sizeof_expression" for each in operands(value, "*")) < 2:
+        return
+    kept, computed = bits(type_of(function, target)), bits(type_of(function, value))
+    if (kept, computed) == (64, 32):
+        yield PRODUCT.at(function.path, value.line, value.end_line, value=value.text, target=target.text)
+    elif (kept, computed) == (32, 64) and (variable := function.variable(target)):
+        # That it is widened again shows that large values are expected.
+        sinks = (
+            each
+            for each, source in assignments(function.node)
+            if any(source.bare is use for use in variable.uses)
+        )
+        if any(bits(type_of(function, each)) == 64 for each in sinks):
+            yield STORED.at(
+                function.path, value.line, value.end_line, value=value.text, bits=kept, target=target.text
+            )
 
 
 def _too_narrow(function: Function, value: Node) -> tuple[str, bool] | None:

@@ -15,6 +15,8 @@ from app.review.syntax.cpp_expressions import (
     expression_of,
     guards,
     has_effects,
+    is_assertion,
+    is_macro,
     operands,
     statements,
     tested,
@@ -47,6 +49,18 @@ LATE = Rule(
 )
 
 
+FORGOTTEN = Rule(
+    "cpp.unguarded-dereference",
+    Priority.P2,
+    0.7,
+    Phrase(
+        "Line {line} allows for `{pointer}` being null, but `{use}` uses it with no such test.",
+        "第 {line} 行考虑了 `{pointer}` 为空的情况，但此处的 `{use}` 未经判空就使用了它。",
+    ),
+    Phrase("Guard this use in the same way.", "请为此处加上同样的判空。"),
+)
+
+
 def find(function: Function) -> Iterator[Finding]:
     used = {
         node.children[0].bare.code
@@ -59,6 +73,7 @@ def find(function: Function) -> Iterator[Finding]:
             if pointer in used and way == (chain.operator == "||") and not has_effects(part):
                 later = [use for each in parts[index + 1 :] for use in _unguarded(each, pointer)]
                 yield from _report(KNOWN, function, later, pointer, part)
+    yield from _forgotten_tests(function, used) if function.parsed else ()
     for condition, branch in guards(function.node):
         for pointer in sorted(used & _null_when_true(condition)):
             yield from _report(
@@ -69,6 +84,31 @@ def find(function: Function) -> Iterator[Finding]:
             )
 
 
+def _forgotten_tests(function: Function, used: set[str]) -> Iterator[Finding]:
+    """`if (p) use(p);` allows for null, and then a later statement of the same block does not."""
+    for branch in function.node.find("if_statement"):
+        pointer, way = tested(branch["condition"])
+        variable = next((each for each in function.parameters if each.name == pointer), None)
+        if (
+            way
+            and pointer in used
+            and variable
+            and not variable.may_change
+            and not branch.get("alternative")
+            and all(use.start >= branch.start for use in variable.uses)
+        ):
+            plain = takewhile(
+                lambda each: (
+                    each.kind in ("declaration", "expression_statement", "return_statement")
+                    and not is_assertion(expression_of(each))
+                    and not is_macro(callee(expression_of(each)))
+                ),
+                branch.following(),
+            )
+            uses = [use for each in plain for use in _unguarded(each, pointer)]
+            yield from _report(FORGOTTEN, function, uses, pointer, branch)
+
+
 def _null_when_true(condition: Node) -> set[str]:
     return {pointer for pointer, way in map(tested, operands(condition, "||")) if not way}
 
@@ -76,7 +116,13 @@ def _null_when_true(condition: Node) -> set[str]:
 def _uses_while_null(function: Function, condition: Node, branch: list[Node], pointer: str) -> list[Node]:
     if any(_may_set(function, each, pointer) for each in branch):
         return []
-    if uses := [use for each in branch for use in _unguarded(each, pointer)]:
+    is_certain = len(operands(condition, "||")) == 1
+    uses = [use for each in branch for use in _unguarded(each, pointer)]
+    if uses := [
+        use
+        for use in uses
+        if is_certain or use.enclosing("if_statement") is condition.enclosing("if_statement")
+    ]:
         return uses
     # A branch that only logs falls through to the code that needs the pointer.
     statement = condition.user

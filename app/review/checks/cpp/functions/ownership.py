@@ -41,7 +41,7 @@ _ALLOCATOR = re.compile(r"(\w*?)(?:try)?(?:malloc|calloc|realloc|strdup)")
 
 def find(function: Function) -> Iterator[Finding]:
     for release in function.node.find("call_expression", "delete_expression") if function.parsed else ():
-        subject = freed_by(release)
+        subject = freed_by(function, release)
         variable = function.variable(subject) if subject and "close" not in callee(release).lower() else None
         if not variable or any(may_write(use) and not is_overwritten(use) for use in variable.uses):
             continue

@@ -1,17 +1,18 @@
 """The same code in two places where the second was meant to differ."""
 
 from collections.abc import Iterator
-from itertools import combinations
 
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule
 from app.review.syntax.cpp_expressions import (
+    arguments,
     assignments,
     chains,
     has_effects,
     integer,
     is_constant,
+    receiver,
     sides,
     statements,
 )
@@ -70,42 +71,42 @@ def find(function: Function) -> Iterator[Finding]:
     yield from _operands(function)
     yield from _branches(function)
     for target, value in assignments(function.node):
-        variable = function.variable(target)
-        is_declaration = variable is not None and variable.node is target
-        if is_declaration and variable:
-            root = value.bare
-            while root.kind in ("call_expression", "field_expression", "binary_expression"):
-                root = root.children[0].bare
-            # `auto size = size(x)` is not valid, and `int x = x` is a way to quieten a compiler.
-            if root is not value and root in variable.uses and root.user.kind != "call_expression":
-                yield SELF.at(function.path, target.line, name=target.text)
-        elif target.code == value.code and not has_effects(target) and not (variable and function.is_c):
+        if _comes_from_itself(function, target, value):
             yield SELF.at(function.path, target.line, name=target.text)
+
+
+def _comes_from_itself(function: Function, target: Node, value: Node) -> bool:
+    """A plain `x = x` on a local is a way to quieten a C compiler."""
+    variable = function.variable(target)
+    if not variable or variable.node is not target:
+        return target.code == value.code and not has_effects(target) and not (variable and function.is_c)
+    root = value.bare
+    while root.kind in ("call_expression", "field_expression", "binary_expression"):
+        root = root.children[0].bare
+    return root is not value and root in variable.uses and root.user.kind != "call_expression"
 
 
 def _operands(function: Function) -> Iterator[Finding]:
     for chain, parts in chains(function.node, "&&", "||", "|"):
-        for earlier, part in combinations(parts[:40], 2):
-            if earlier.code == part.code and integer(part) is None and not _may_differ(function, part, chain):
+        first: dict[str, Node] = {}
+        for part in parts:
+            if (
+                first.setdefault(part.code, part) is not part
+                and integer(part) is None
+                and not _may_differ(function, part, chain)
+            ):
                 yield OPERAND.at(function.path, part.line, operand=part.text, operator=chain.operator)
     for node in function.node.find("binary_expression"):
         left, right = sides(node)
-        # `x != x` tests for NaN, and so may `x == x`.
-        tests_nan = (
-            node.operator in ("==", "!=")
-            and left.kind != "call_expression"
-            and "_" not in left.operator
-            and not bits(type_of(function, left))
-            if left.code == right.code
-            else True
-        )
-        if (
-            node.operator in _POINTLESS_TWICE
-            and not tests_nan
-            and not is_constant(left)
-            and not _may_differ(function, left, node)
-        ):
-            yield OPERAND.at(function.path, node.line, operand=left.text, operator=node.operator)
+        if left.code == right.code and node.operator in _POINTLESS_TWICE and not is_constant(left):
+            # With floats, `x != x`, `x - x` and `x / x` are ways to test for NaN or to make one.
+            is_exact = (
+                node.operator in ("<", ">")
+                or bits(type_of(function, left))
+                or (receiver(left) and not arguments(left))
+            )
+            if is_exact and not _may_differ(function, left, node):
+                yield OPERAND.at(function.path, node.line, operand=left.text, operator=node.operator)
 
 
 def _may_differ(function: Function, part: Node, whole: Node) -> bool:

@@ -19,17 +19,18 @@ from app.review.syntax.cpp_expressions import (
 )
 from app.review.syntax.cpp_flow import Step, flow_of
 from app.review.syntax.cpp_function import Function
+from app.review.syntax.cpp_text import bare_code
 from app.review.syntax.cpp_tree import Node
-from app.review.syntax.cpp_types import is_scalar
+from app.review.syntax.cpp_types import is_scalar, is_status
 
 KIND = Rule(
     "cpp.return-kind",
     Priority.P1,
     0.85,
     Phrase(
-        "`{name}` returns `{type}`, so `{value}` becomes {becomes}, and a caller takes this failure for "
+        "`{name}` returns `{type}`, so `{value}` becomes `{becomes}`, and a caller takes this failure for "
         "success.",
-        "`{name}` 的返回类型是 `{type}`，`{value}` 会被转换为 {becomes}，调用方会把这次失败当作成功。",
+        "`{name}` 的返回类型是 `{type}`，`{value}` 会被转换为 `{becomes}`，调用方会把这次失败当作成功。",
     ),
     Phrase("Return the failure value of this function's own type.", "请返回与该函数返回类型一致的失败值。"),
 )
@@ -66,58 +67,43 @@ _ERROR_LOG = re.compile(r"\w*LOG_?E(?:RROR)?")
 def find(function: Function) -> Iterator[Finding]:
     if not function.parsed or not function.definition.has_body:
         return
-    name, type_ = function.definition.name, function.returns
-    values = [
-        node.children[0]
-        for node in function.node.find("return_statement")
-        if node.children and not node.enclosing("lambda_expression")
-    ]
-    values += [
-        each
-        for call in function.calls
-        if is_macro(callee(call))
-        for each in arguments(call)[-1:]
-        if _is_returned(function, each) and not call.enclosing("lambda_expression")
-    ]
+    name, type_, values = function.definition.name, function.returns, _returned_values(function)
     has_codes = any(is_constant(value) and _SUCCESS & set(words(last_name(value))) for value in values)
     for value in values:
         said = set(words(last_name(value))) if is_constant(value) else set()
         if type_ == "bool" and said & _FAILURE and not said & _SUCCESS and not has_codes:
-            yield KIND.at(
-                function.path, value.line, name=name, type=type_, value=value.text, becomes="`true`"
-            )
-        elif value.code == "false" and has_codes and re.search(r"(?i)status|error|^int", type_):
+            yield KIND.at(function.path, value.line, name=name, type=type_, value=value.text, becomes="true")
+        elif value.code == "false" and (is_status(type_) or (has_codes and type_.startswith("int"))):
             yield KIND.at(function.path, value.line, name=name, type=type_, value=value.text, becomes="0")
-    if (
-        (values or not function.is_c)
-        and (is_scalar(type_) or (values and type_ not in ("", "void", "auto")))
-        and name != "main"
-        and _falls_off(function)
-    ):
+    needs_value = type_ not in ("", "void", "auto") if values else is_scalar(type_)
+    if needs_value and name != "main" and _falls_off(function):
         yield MISSING.at(function.path, function.node.end_line, name=name, type=type_)
     yield from _logged_only(function)
 
 
-def _is_returned(function: Function, argument: Node) -> bool:
-    return function.unit.source.text[max(0, argument.start - 30) : argument.start].rstrip().endswith("return")
+def _returned_values(function: Function) -> list[Node]:
+    """Those of `return`, of `CHECK(ok, return value)` and of `CHECK_RET(ok, value)`."""
+    values = [each for node in function.node.find("return_statement") for each in node.children]
+    for call in function.calls:
+        if is_macro(name := callee(call)) and len(given := arguments(call)) > 1:
+            before = function.unit.source.text[given[-2].end : given[-1].start]
+            values += given[-1:] if "return" in before or (name.endswith("_RET") and len(given) == 2) else []
+    return [value for value in values if not value.enclosing("lambda_expression")]
 
 
 def _falls_off(function: Function) -> bool:
-    last = function.body.children[-1] if function.body.children else None
-    if (
-        not last
-        or last.kind == "return_statement"
-        or function.is_conditional(function.node.start, function.node.end)
-    ):
+    body = function.body
+    if not body.children or function.is_conditional(body.start, body.end):
         return False
+    last = body.children[-1]
     # A macro may hold the return, and an `if constexpr` may cover every instance.
+    macros = re.findall(
+        r"(?:^|[;{}])\s*(\w*[A-Z_]{4}\w*)", bare_code(function.unit.source.text[last.start : body.end])
+    )
     if (
-        "constexpr" in last.code
-        or re.search(r"[A-Z_]{4}\s*\}$", function.written(function.node))
-        or any(
-            is_macro(callee(call)) and not _ERROR_LOG.fullmatch(callee(call))
-            for call in last.find("call_expression")
-        )
+        last.kind == "return_statement"
+        or "constexpr" in last.code
+        or not all(map(_ERROR_LOG.fullmatch, macros))
     ):
         return False
     flow = flow_of(function)

@@ -132,7 +132,9 @@ def _literal_length(function: Function, call: Node) -> Iterator[Finding]:
         text, given = string_value(literal), integer(length)
         if literal.kind == "string_literal" and given and text.isascii() and not re.search(r"\\[^rnt]", text):
             actual = len(text) - text.count("\\")
-            if given < actual or (given > actual + 1 and "strn" not in callee(call)):
+            if (given < actual and "cmp" in callee(call)) or (
+                given > actual + 1 and "strn" not in callee(call)
+            ):
                 yield LITERAL.at(
                     function.path,
                     length.line,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule
-from app.review.syntax.cpp_expressions import LOOPS, callee, is_macro, is_unevaluated
+from app.review.syntax.cpp_expressions import LOOPS, call_taking, callee, is_macro, is_unevaluated
 from app.review.syntax.cpp_flow import flow_of
 from app.review.syntax.cpp_function import Function, Variable, is_overwritten, is_written
 from app.review.syntax.cpp_tree import Node
@@ -25,6 +25,7 @@ RULE = Rule(
         "请在声明时赋初值，或确保每条路径都为它赋值。",
     ),
 )
+_COVERING = (*LOOPS, "switch_statement", "preproc_if", "preproc_ifdef")
 
 
 def find(function: Function) -> Iterator[Finding]:
@@ -70,38 +71,30 @@ def _early_read(function: Function, variable: Variable) -> Node | None:
 def _may_initialise(function: Function, use: Node) -> bool:
     if is_written(use):
         return is_overwritten(use)
-    return (
-        function.may_change_through(use)
-        or use.kind == "type_identifier"
-        or use.user.operator == ">>"
-        or use.user.kind in ("argument_list", "init_declarator", "initializer_list")
-        and not function.is_c
-    )
+    if function.may_change_through(use) or use.kind == "type_identifier" or use.user.operator == ">>":
+        return True
+    if call := call_taking(use):
+        return "each" in callee(call).lower() or function.declarations.defines_macro(callee(call))
+    # A reference may be bound to it.
+    return not function.is_c and use.user.kind in ("argument_list", "init_declarator", "initializer_list")
 
 
 def _presumed_to_cover(write: Node, reads: list[Node]) -> Iterator[Node]:
     for each in write.ancestors():
-        if any(each.contains(read) for read in reads):
-            return
-        is_chain = (
-            each.kind == "if_statement"
-            and (other := each.get("alternative"))
-            and other.children[0].kind == "if_statement"
-        )
-        if each.kind in (*LOOPS, "switch_statement", "preproc_if", "preproc_ifdef") or is_chain:
+        other = each.get("alternative") if each.kind == "if_statement" else None
+        is_chain = other is not None and other.children[0].kind == "if_statement"
+        if (is_chain or each.kind in _COVERING) and not all(each.contains(read) for read in reads):
             yield each.get("condition") or each.get("right") or each.children[0]
 
 
 def _is_guarded(read: Node, writes: list[Node]) -> bool:
     """A read under a condition of its own is usually tied to the write's by something that we cannot see."""
-    guard = read.enclosing("conditional_expression", "if_statement", "case_statement", "labeled_statement")
-    if read.user.operator in ("&&", "||") or read.user.user.operator in ("&&", "||"):
+    if {read.user.operator, read.user.user.operator} & {"&&", "||"}:
         return True
     earlier = [write for write in writes if write.start < read.start]
-    return bool(
-        guard
-        and earlier
-        and guard.kind != "labeled_statement"
-        and not guard["condition"].contains(read)
+    return bool(earlier) and any(
+        guard.kind in (*LOOPS, "conditional_expression", "if_statement", "switch_statement")
+        and not guard.children[0].contains(read)
         and not any(guard.contains(write) for write in earlier)
+        for guard in read.ancestors()
     )

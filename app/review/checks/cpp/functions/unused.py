@@ -14,11 +14,12 @@ from app.review.syntax.cpp_expressions import (
     callee,
     is_constant,
     last_name,
+    receiver,
     words,
 )
 from app.review.syntax.cpp_function import Function, Variable
 from app.review.syntax.cpp_tree import Node
-from app.review.syntax.cpp_types import is_scalar, type_of
+from app.review.triage import is_test
 
 RULE = Rule(
     "cpp.unused-value",
@@ -43,72 +44,92 @@ ARGUMENT = Rule(
     Phrase("Pass `{twin}` in place of one of them.", "请将其中一个改为 `{twin}`。"),
 )
 
-_KEEPS_WORKING = re.compile(r"(?i)guard|lock|scope|unused|ptr\b|holder|timer")
+COMPUTED = Rule(
+    "cpp.unused-computation",
+    Priority.P3,
+    0.6,
+    Phrase(
+        "`{name}` is computed as `{value}` and then never used. Either it is left over, or the code that "
+        "should use it uses something else.",
+        "`{name}` 由 `{value}` 计算得到，之后却从未被使用：要么是多余的代码，"
+        "要么是本该用它的地方用了别的值。",
+    ),
+    Phrase(
+        "Use `{name}` where it was meant, or remove it.", "请在本应使用 `{name}` 的地方使用它，或将其删除。"
+    ),
+)
+
+_KEEPS_WORKING = re.compile(r"(?i)guard|\block|scope|unused|holder|timer")
+_CONVERTED = re.compile(r"cast(?:ed)?|contig(?:uous)?|trans|cp|copy|broadcast|expand|reshape|real|actual")
 
 
 def find(function: Function) -> Iterator[Finding]:
     if not function.parsed or not function.definition.has_body:
         return
     for variable in function.variables:
-        if (
-            not variable.uses
-            and not _KEEPS_WORKING.search(variable.declaration.text.partition("=")[0])
-            and (use := _stand_in(function, variable))
-        ):
-            yield RULE.at(
-                function.path,
-                use.line if variable.is_parameter else variable.node.line,
-                name=variable.name,
-                twin=use.code,
-                line=use.line,
+        if variable.uses or not _should_be_used(function, variable):
+            continue
+        if use := _stand_in(function, variable):
+            line = use.line if variable.is_parameter else variable.node.line
+            yield RULE.at(function.path, line, name=variable.name, twin=use.code, line=use.line)
+        elif variable.value and _is_computed(function, variable.value.bare) and not variable.is_parameter:
+            yield COMPUTED.at(
+                function.path, variable.node.line, name=variable.name, value=variable.value.text
             )
     for call in function.calls:
         yield from _repeated_argument(function, call)
 
 
+def _should_be_used(function: Function, variable: Variable) -> bool:
+    """Not a constant, nor a guard object, nor what a macro or a conditional line may use."""
+    has_value = variable.is_automatic and variable.value is not None and not is_constant(variable.value)
+    return (
+        (has_value or variable.is_parameter)
+        and not is_test(function.path)
+        and not _KEEPS_WORKING.search(variable.declaration.text.partition("=")[0])
+        and not function.is_conditional(variable.scope.start, variable.scope.end)
+        and (variable.is_parameter or not function.declarations.is_in_macro(variable.name))
+    )
+
+
+def _is_computed(function: Function, value: Node) -> bool:
+    """Worked out from the function's own variables, and not merely fetched."""
+    inputs = {function.variable(each) for each in value.find("identifier")} - {None}
+    if value.kind in ("binary_expression", "conditional_expression"):
+        return bool(inputs)
+    return len(inputs) > 1 and bool(callee(value)) and not receiver(value)
+
+
 def _stand_in(function: Function, unused: Variable) -> Node | None:
-    """A use of the variable that this one was derived from, or a second use of its twin."""
-    if not unused.is_parameter and not (
-        unused.value and unused.is_automatic and not is_constant(unused.value)
-    ):
-        return None
-    if function.is_conditional(unused.scope.start, unused.scope.end):
-        return None
+    """A use of the variable that this one was converted from, or of its twin in its place."""
     name = words(unused.name)
     sources = {function.variable(each) for each in unused.value.find("identifier")} if unused.value else set()
     for other in function.variables:
         later = [
             use for use in other.uses if use.start > unused.declaration.end and unused.scope.contains(use)
         ]
-        if other in sources and set(words(other.name)) < set(name) and _same_type(function, unused, other):
-            if passed := [use for use in later if call_taking(use)]:
-                return passed[0]
-        elif _are_twins(unused, other) and (repeated := _same_place_twice(later, name)):
-            return repeated
+        extra = set(name) - set(words(other.name))
+        if other in sources and len(extra) < len(name) and any(map(_CONVERTED.fullmatch, extra)):
+            found = [use for use in later if call_taking(use)]
+        else:
+            found = (
+                [use for use in later if _stands_for(use, unused)]
+                if len(later) > 1 and _are_twins(unused, other)
+                else []
+            )
+        if found:
+            return found[0]
     return None
 
 
-def _same_type(function: Function, one: Variable, other: Variable) -> bool:
-    return one.type == other.type != "auto" or (
-        one.type == "auto"
-        and not is_scalar(type_of(function, one.node))
-        and bool(_CONVERTED.intersection(words(one.name)))
+def _stands_for(use: Node, unused: Variable) -> bool:
+    """`sizeH = f(scaleW)`, where `scaleH` is unused: the target has the unused variable's word."""
+    statement = use.enclosing("declaration", "expression_statement") or use
+    own, theirs = set(words(unused.name)), set(words(use.code))
+    targets = (
+        set(words(last_name(target))) for target, value in assignments(statement) if value.contains(use)
     )
-
-
-_CONVERTED = {
-    "cast",
-    "casted",
-    "contiguous",
-    "contig",
-    "trans",
-    "cp",
-    "copy",
-    "new",
-    "broadcast",
-    "expand",
-    "reshape",
-}
+    return any(target & (own ^ theirs) == own - theirs for target in targets)
 
 
 def _are_twins(one: Variable, other: Variable) -> bool:
@@ -122,40 +143,18 @@ def _are_twins(one: Variable, other: Variable) -> bool:
     )
 
 
-def _same_place_twice(uses: list[Node], meant: list[str]) -> Node | None:
-    """A use whose statement assigns to a name with the unused variable's own distinguishing word."""
-    for use in uses if len(uses) > 1 else ():
-        statement = use.enclosing("declaration", "expression_statement")
-        targets = (
-            [words(last_name(target)) for target, value in assignments(statement) if value.contains(use)]
-            if statement
-            else []
-        )
-        (own,) = set(meant) - set(words(use.code)) or {""}
-        if any(own in target and not set(words(use.code)) - set(meant) & set(target) for target in targets):
-            return use
-    return None
-
-
 def _repeated_argument(function: Function, call: Node) -> Iterator[Finding]:
-    given = arguments(call)
-    for first, second in pairwise(given):
-        variable = function.variable(first)
-        if (
-            not variable
-            or not variable.is_parameter
-            or function.variable(second) is not variable
-            or variable not in function.parameters
-        ):
-            continue
-        position = function.parameters.index(variable)
-        for twin in function.parameters[position + 1 : position + 2]:
-            wanted = (
-                function.declarations.parameters_of(callee(call))
-                if _are_twins(variable, twin) and twin.name not in call.code
-                else ()
-            )
-            if any(re.search(rf"\b{variable.name}\b.*\b{twin.name}\b", each) for each in wanted):
+    """The callee's own parameters are named after both twins."""
+    doubled = {first.code for first, second in pairwise(arguments(call)) if first.code == second.code}
+    for one, twin in pairwise(function.parameters) if doubled else ():
+        if one.name in doubled and _are_twins(one, twin) and twin.name not in call.code:
+            declared = function.declarations.parameters_of(callee(call))
+            if any(re.search(rf"\b{one.name}\b.*\b{twin.name}\b", each) for each in declared):
                 yield ARGUMENT.at(
-                    function.path, second.line, name=variable.name, callee=callee(call), twin=twin.name
+                    function.path,
+                    call.line,
+                    call.end_line,
+                    name=one.name,
+                    callee=callee(call),
+                    twin=twin.name,
                 )

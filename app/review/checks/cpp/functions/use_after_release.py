@@ -53,7 +53,7 @@ _REFILLS = ("clear", "reset", "assign", "resize", "swap")
 def find(function: Function) -> Iterator[Finding]:
     for node in function.node.find("call_expression", "delete_expression") if function.parsed else ():
         is_move = node.children[0].code == "std::move" and len(arguments(node)) == 1
-        subject = arguments(node)[0] if is_move else freed_by(node)
+        subject = arguments(node)[0] if is_move else freed_by(function, node)
         if (
             subject
             and subject.kind in ("identifier", "field_expression")
@@ -102,7 +102,11 @@ def _later_use(function: Function, release: Node, subject: Node, is_move: bool) 
             and not _is_redeclared(variable, release, step.node)
         ):
             for use in step.node.find(subject.kind):
-                if use.code == code and function.variable(use) is variable and _is_harmful(use, is_move):
+                if (
+                    use.code == code
+                    and function.variable(use) is variable
+                    and _is_harmful(function, use, is_move)
+                ):
                     return use
     return None
 
@@ -112,7 +116,7 @@ def _is_redeclared(variable: Variable | None, release: Node, later: Node) -> boo
     return bool(variable and later.start <= release.start and variable.scope.enclosing(*LOOPS))
 
 
-def _is_harmful(use: Node, is_move: bool) -> bool:
+def _is_harmful(function: Function, use: Node, is_move: bool) -> bool:
     """Comparing or printing a stale pointer does no harm."""
     user, call = use.user, call_taking(use)
     if is_unevaluated(use):
@@ -120,5 +124,5 @@ def _is_harmful(use: Node, is_move: bool) -> bool:
     if user.kind in ("field_expression", "subscript_expression", "pointer_expression"):
         return user.children[0].bare is use
     return not is_move and (
-        user.kind in ("return_statement", "delete_expression") or bool(call and freed_by(call))
+        user.kind in ("return_statement", "delete_expression") or bool(call and freed_by(function, call))
     )

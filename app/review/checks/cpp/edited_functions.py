@@ -1,0 +1,91 @@
+"""What an edit takes away from a function that was there before: the use of an argument, or the width of a value."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from app.domain.review import Finding, Priority
+from app.domain.text import Phrase
+from app.review.check import Rule, check
+from app.review.checks.cpp._introduced import changed_definitions, functions_of
+from app.review.context import ChangedFile, ReviewContext
+from app.review.syntax.cpp_function import Function
+from app.review.syntax.cpp_headers import headers_of
+from app.review.syntax.cpp_types import bits, type_of
+from app.review.triage import is_test
+
+PARAMETER = Rule(
+    "cpp.ignored-parameter",
+    Priority.P3,
+    0.6,
+    Phrase(
+        "After this change `{function}` does not use its parameter `{name}`, so what callers pass has no "
+        "effect.",
+        "本次变更后，`{function}` 没有使用形参 `{name}`，调用方传入的值不起作用。",
+    ),
+    Phrase(
+        "Use `{name}` where it was meant, or remove it.", "请在本应使用 `{name}` 的地方使用它，或将其删除。"
+    ),
+)
+NARROWED = Rule(
+    "cpp.narrowed-type",
+    Priority.P2,
+    0.65,
+    Phrase(
+        "`{name}` was `{old}` and is now `{new}`, but it still receives the 64-bit `{value}`.",
+        "`{name}` 的类型由 `{old}` 改成了 `{new}`，但它接收的 `{value}` 仍是 64 位的值。",
+    ),
+    Phrase("Keep the wider type, or check the range first.", "请保留原来的宽类型，或先检查取值范围。"),
+)
+
+
+@check("cpp.edited-functions", "cpp")
+def edited_functions(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Finding]:
+    edited = [file for file in files if file.old and file.new and not is_test(file.path)]
+    seen = headers_of(context.head).seen_from(file.new for file in edited if file.new)
+    for file in edited:
+        assert file.old and file.new
+        before = defaultdict(list)
+        for each in changed_definitions(file.old, (hunk.old for hunk in file.diff.hunks)):
+            before[each.name] += [each] if each.has_body else []
+        after = changed_definitions(file.new, (hunk.new for hunk in file.diff.hunks))
+        names = Counter(each.name for each in after if each.has_body)
+        for new in functions_of(
+            seen[file.path],
+            [each for each in after if each.has_body and len(before[each.name]) == names[each.name] == 1],
+        ):
+            (old,) = functions_of([file.old], before[new.definition.name])
+            if old.parsed and new.parsed:
+                yield from _ignored_parameters(old, new)
+                yield from _narrowed(old, new)
+
+
+def _ignored_parameters(old: Function, new: Function) -> Iterator[Finding]:
+    """One that the change adds and never uses, where the function uses all its others."""
+    unused = [each for each in new.parameters if not each.uses]
+    had = {each.name for each in old.parameters}
+    is_addition = len(new.parameters) > len(old.parameters)
+    if (
+        len(unused) == 1
+        and is_addition
+        and unused[0].name not in had
+        and len(new.body.children) > 1
+        and "unused" not in new.written(unused[0].declaration).lower()
+    ):
+        yield PARAMETER.at(new.path, unused[0].node.line, function=new.definition.name, name=unused[0].name)
+
+
+def _narrowed(old: Function, new: Function) -> Iterator[Finding]:
+    types = defaultdict(set)
+    for each in old.variables:
+        types[each.name].add(each.type)
+    for each in new.variables:
+        was = next(iter(types[each.name])) if len(types[each.name]) == 1 else ""
+        if (
+            bits(was) == 64 > bits(each.type) > 0
+            and each.value
+            and bits(type_of(new, each.value)) == 64
+            and each.value.bare.operator not in ("%", "&")
+        ):
+            yield NARROWED.at(
+                new.path, each.node.line, name=each.name, old=was, new=each.type, value=each.value.text
+            )
