@@ -2,13 +2,14 @@
 
 import hmac
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import structlog
 
 from app.config.forge_settings import Mode
-from app.domain.jobs import JobKind
+from app.domain.jobs import JobKind, Urgency
 from app.domain.pull import RepositoryInfo, RepositoryRef
+from app.forges.budget import calls_at
 from app.forges.errors import NotFound, Rejected
 from app.forges.forge import Forge
 from app.gate.labels import COLOURS
@@ -23,9 +24,10 @@ def run(runtime: Runtime, name: str) -> None:
     if name not in runtime.forges:
         return
     forge, started_at = runtime.forges[name], datetime.now(UTC)
+    next_at = started_at + runtime.sweep_interval(name)
     with runtime.database.write() as connection:
         # First, so that the next round is due however this one ends.
-        jobs.wake(connection, JobKind.DISCOVER, name, started_at + runtime.settings.sweep_interval)
+        jobs.wake(connection, JobKind.DISCOVER, name, next_at)
         was_failing = jobs.has_failed(connection, JobKind.DISCOVER, name)
     login, found = forge.own_login(), served(forge)
     with runtime.database.write() as connection:
@@ -33,13 +35,19 @@ def run(runtime: Runtime, name: str) -> None:
             repositories.register(connection, name, info, forge.settings.mode_of(info.name)) for info in found
         ]
         repositories.save_forge(connection, name, started_at, login)
-        for repository in known:
-            if not jobs.exists(connection, JobKind.SWEEP, repository.key):
-                jobs.wake(connection, JobKind.SWEEP, repository.key)
+        unswept = (item for item in known if not jobs.exists(connection, JobKind.SWEEP, item.key))
+        # One after another, so that later rounds are spread over the interval too.
+        pace = timedelta(seconds=runtime.budget_of(name).seconds_per_list)
+        for place, repository in enumerate(unswept):
+            jobs.wake(connection, JobKind.SWEEP, repository.key, started_at + place * pace)
         if was_failing:  # the forge is back, and so is the hope for what failed while it was away
             jobs.retry_set_aside(connection, f"{name}:")
-    for repository in known:
-        _install(runtime, forge, repository)
+    # Commands go unheard until the webhooks are in. The labels only gain their colours, and can wait.
+    with calls_at(Urgency.REVIEW):
+        installed = [repository for repository in known if _install(runtime, forge, repository)]
+    for repository in installed:
+        if repository.mode == Mode.GATE:
+            _create_labels(forge, RepositoryRef.from_key(repository.key).name)
 
 
 def served(forge: Forge) -> list[RepositoryInfo]:
@@ -60,14 +68,14 @@ def served(forge: Forge) -> list[RepositoryInfo]:
     return [info for info in found.values() if forge.settings.mode_of(info.name)]
 
 
-def _install(runtime: Runtime, forge: Forge, repository: StoredRepository) -> None:
+def _install(runtime: Runtime, forge: Forge, repository: StoredRepository) -> bool:
     """Once for each address and secret. Without the webhook, the sweep still finds everything."""
     ref, public_url = RepositoryRef.from_key(repository.key), runtime.settings.public_url
     secret = forge.settings.webhook_secret.get_secret_value() if forge.settings.webhook_secret else ""
     url = f"{public_url}/webhooks/{forge.name}"
     wanted = hmac.digest(secret.encode(), url.encode(), "sha256").hex()[:16]
     if repository.mode == Mode.SHADOW or repository.installed == wanted:
-        return
+        return False
     problem = None
     try:
         if public_url and secret:
@@ -75,8 +83,12 @@ def _install(runtime: Runtime, forge: Forge, repository: StoredRepository) -> No
     except Rejected as error:
         problem = f"cannot install the webhook, which takes admin rights; add {url} by hand ({error})"
         log.warning(problem, repository=ref.name)
-    with suppress(Rejected):
-        for label in sorted(COLOURS.keys() - forge.labels(ref.name)) if repository.mode == Mode.GATE else ():
-            forge.create_label(ref.name, label, COLOURS[label])
     with runtime.database.write() as connection:
         repositories.change(connection, ref, installed=wanted, problem=problem)
+    return True
+
+
+def _create_labels(forge: Forge, repository: str) -> None:
+    with suppress(Rejected):
+        for label in sorted(COLOURS.keys() - forge.labels(repository)):
+            forge.create_label(repository, label, COLOURS[label])

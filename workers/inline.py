@@ -1,17 +1,19 @@
 """Findings as inline comments: each is posted once for the life of the pull request."""
 
 from collections.abc import Collection, Sequence
+from datetime import UTC, datetime, timedelta
 
 import structlog
 
 from app.config.policy import Policy
+from app.domain.jobs import JobKind
 from app.domain.pull import PullRef, PullRequest
 from app.domain.review import Review
 from app.forges.errors import Rejected
 from app.forges.forge import InlineComment
 from app.review import report
 from app.service.runtime import Runtime
-from app.store import reviews
+from app.store import jobs, reviews
 from app.store.reviews import FindingRecord
 
 SENDING, POSTED, RESOLVED = "sending", "posted", "resolved"
@@ -30,7 +32,7 @@ def update(
     # Each comment shows its finding's id, for `/review dismiss`.
     for comment in forge.own_inline_comments(ref) if unsure or done_with else ():
         sent.update(key for key in unsure if key in comment.body)
-        if any(key in comment.body for key in done_with):
+        if not comment.resolved and any(key in comment.body for key in done_with):
             forge.resolve_thread(ref, comment)
     _mark(runtime, ref, unsure & sent, POSTED)
     _mark(runtime, ref, done_with, RESOLVED)
@@ -68,3 +70,6 @@ def _mark(runtime: Runtime, ref: PullRef, ids: Collection[str], state: str) -> N
     if ids:
         with runtime.database.write() as connection:
             reviews.mark(connection, ref, ids, inline=state)
+            if state == RESOLVED:  # the merge may have waited for this, and its webhook is only an echo
+                lag = timedelta(seconds=runtime.forge_of(ref.repository).capabilities.lag_seconds)
+                jobs.wake(connection, JobKind.RECONCILE, ref.key, datetime.now(UTC) + lag)

@@ -12,10 +12,11 @@ from app.config.forge_settings import Mode
 from app.domain.errors import MenshenError, Postponed
 from app.domain.event import EventKind
 from app.domain.jobs import JobKind
-from app.domain.pull import PullRef, PullRequest
+from app.domain.pull import PullRef, PullRequest, PullState
 from app.domain.verdict import Verdict
 from app.forges.errors import MergeRefused
 from app.render.templates import new_environment
+from app.service import lag
 from app.service.gather import Gathered
 from app.service.runtime import Runtime
 from app.store import deliveries, jobs, pauses, pulls
@@ -44,6 +45,8 @@ def run(runtime: Runtime, key: str) -> None:
                 with leases.borrowed(runtime, JobKind.RECONCILE, ref.key):
                     _merge_if_ready(runtime, ref, key)
             except MenshenError as error:  # it must not hold up the others
+                if _is_unconfirmed(runtime, ref):  # unless it may have gone in, and is unchecked
+                    raise
                 log.warning("cannot merge now", pull=ref.key, error=str(error))
                 failure = error if failure is None or isinstance(failure, Postponed) else failure
     if failure:
@@ -59,7 +62,7 @@ def _merge_if_ready(runtime: Runtime, ref: PullRef, key: str) -> None:
     title, _, body = _commit_message(runtime, pull, verdict, seen.gathered).partition("\n")
     unguarded = not forge.capabilities.merges_by_commit
     if unguarded and runtime.mirror_of(ref.repository).remote_head(ref.number) != pull.head:
-        raise Postponed("git shows another head than the API does", 3)
+        raise Postponed("git shows another head than the API does", 60)
     with runtime.database.write() as connection:
         # What was said since the look began is heard first, and a retarget makes it another job's turn.
         news = any(item.event.kind is not EventKind.SWEEP for item in deliveries.pending(connection, ref))
@@ -67,7 +70,11 @@ def _merge_if_ready(runtime: Runtime, ref: PullRef, key: str) -> None:
         if news or paused or pulls.branch_key(ref.repository, pull.target) != key:
             pulls.queue_merge(connection, pull, datetime.now(UTC))
             return
-        memory = pulls.change_memory(connection, ref, merging=(pull.head, pull.target))
+        memory = pulls.change_memory(
+            connection, ref, merging=(pull.head, pull.target), merge_asked_at=datetime.now(UTC)
+        )
+        if unguarded:  # first in line, until what went in has been checked
+            pulls.queue_merge(connection, pull, datetime.fromtimestamp(0, UTC))
         # If the answer is lost, this look finds out what happened.
         jobs.wake(connection, JobKind.RECONCILE, ref.key)
     try:
@@ -76,6 +83,8 @@ def _merge_if_ready(runtime: Runtime, ref: PullRef, key: str) -> None:
         _refused(runtime, pull, refusal, memory.merge_attempts)
     else:
         if unguarded:  # what went in is checked before anything else follows it
+            with runtime.database.write() as connection:
+                pulls.change_memory(connection, ref, merge_asked_at=datetime.now(UTC))
             look(runtime, ref, [])
         else:
             with runtime.database.write() as connection:
@@ -85,6 +94,7 @@ def _merge_if_ready(runtime: Runtime, ref: PullRef, key: str) -> None:
 def _refused(runtime: Runtime, pull: PullRequest, refusal: MergeRefused, attempts: int) -> None:
     log.info("the forge refused to merge", pull=pull.ref.key, reason=str(refusal), attempts=attempts + 1)
     with runtime.database.write() as connection:
+        pulls.change_memory(connection, pull.ref, merge_asked_at=None)
         if refusal.passing and attempts < len(RETRY_SECONDS):
             pulls.change_memory(connection, pull.ref, merge_attempts=attempts + 1)
             pulls.queue_merge(
@@ -93,6 +103,14 @@ def _refused(runtime: Runtime, pull: PullRequest, refusal: MergeRefused, attempt
         else:
             pulls.change_memory(connection, pull.ref, merge_refusal=str(refusal))
             pulls.queue_merge(connection, pull, None)
+
+
+def _is_unconfirmed(runtime: Runtime, ref: PullRef) -> bool:
+    with runtime.database.read() as connection:
+        stored = pulls.load(connection, ref)
+    if stored is None or stored.pull.state is not PullState.OPEN:
+        return False
+    return lag.merge_is_unconfirmed(runtime.forge_of(ref.repository), stored.memory)
 
 
 def _pending(runtime: Runtime, ref: PullRef) -> list[Pending]:

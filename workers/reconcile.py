@@ -43,9 +43,15 @@ def run(runtime: Runtime, key: str) -> None:
             pending = deliveries.pending(connection, ref)
             stored = pulls.load(connection, ref)
         polling = bool(stored and stored.memory.poll_at and stored.memory.poll_at <= datetime.now(UTC))
-        idle = all(item.event.kind is EventKind.SWEEP for item in pending) and (polling or bool(pending))
-        with calls_at(Urgency.SWEEP if idle else Urgency.COMMAND):
+        with calls_at(_urgency(pending, polling)):
             look(runtime, ref, pending)
+
+
+def _urgency(pending: list[Pending], polling: bool) -> Urgency:
+    """A push to the target can wake hundreds at once, with no event and nobody waiting for an answer."""
+    if any(item.event.kind is not EventKind.SWEEP for item in pending):
+        return Urgency.COMMAND
+    return Urgency.SWEEP if pending or polling else Urgency.REVIEW
 
 
 def look(runtime: Runtime, ref: PullRef, pending: list[Pending], *, fresh: bool = False) -> Look:
@@ -82,11 +88,8 @@ def _remember(runtime: Runtime, seen: Observation, gathered: Gathered, decision:
     if not decision.needs_polling:
         memory = replace(memory, poll_at=None, poll_seconds=0)
     elif seen.pending or seen.polling or memory.poll_at is None:
-        seconds = (
-            interval
-            if seen.pending
-            else min(max(interval, memory.poll_seconds * POLL_GROWTH), interval * LONGEST_POLL)
-        )
+        longest = runtime.sweep_interval(seen.pull.ref.repository.forge).total_seconds() * LONGEST_POLL
+        seconds = interval if seen.pending else min(max(interval, memory.poll_seconds * POLL_GROWTH), longest)
         memory = replace(memory, poll_at=seen.now + timedelta(seconds=seconds), poll_seconds=seconds)
     if memory.newcomer is None:
         memory = replace(memory, newcomer=publish.is_newcomer(runtime, seen.pull, gathered))

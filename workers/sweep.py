@@ -21,8 +21,9 @@ def run(runtime: Runtime, key: str) -> None:
     if runtime.mode_of(ref) is None:
         return
     forge, started_at = runtime.forge_of(ref), datetime.now(UTC)
+    next_at = started_at + runtime.sweep_interval(ref.forge)
     with runtime.database.write() as connection:
-        jobs.wake(connection, JobKind.SWEEP, key, started_at + runtime.settings.sweep_interval)
+        jobs.wake(connection, JobKind.SWEEP, key, next_at)
     repository = runtime.repository(ref)
     changed = forge.pulls(
         ref.name, repository.swept_at and repository.swept_at + forge.clock_offset - OVERLAP

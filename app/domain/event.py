@@ -29,3 +29,5 @@ class Event:
     head: str | None = None
     target: str | None = None
     comment: Comment | None = None
+    # The forge does not say what changed, so it may be no more than a label.
+    vague: bool = False

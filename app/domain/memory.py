@@ -60,3 +60,5 @@ class Memory:
     merging: tuple[str, str] | None = None
     merge_attempts: int = 0
     merge_refusal: str | None = None
+    # When we asked for a merge that was not refused.
+    merge_asked_at: datetime | None = None

@@ -45,4 +45,5 @@ def act_on(connection: Connection, arrival: Arrival) -> None:
 def _outcome(arrival: Arrival, own_login: str | None) -> str | None:
     if arrival.pull is None:
         return PASSED_ON
-    return ECHO if arrival.event.kind in _OUR_WRITES and arrival.event.sender == own_login else None
+    event = arrival.event
+    return ECHO if event.sender == own_login and (event.kind in _OUR_WRITES or event.vague) else None

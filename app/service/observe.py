@@ -9,13 +9,14 @@ from sqlalchemy import Connection
 from app.config.policy import Policy
 from app.domain.event import EventKind
 from app.domain.memory import Memory
-from app.domain.pull import Comment, HistoryEntry, HistoryKind, PullRef, PullRequest
+from app.domain.pull import Comment, HistoryEntry, HistoryKind, PullRef, PullRequest, PullState
 from app.forges.forge import Forge
 from app.gate import commands, sightings
 from app.gate.conversation import commands_in
 from app.gate.labels import outside_labels
 from app.gate.proof import prove, written_after
 from app.gate.remarks import Transcript
+from app.service import lag
 from app.service.comments import key_of
 from app.service.runtime import Runtime
 from app.store import deliveries, posts, pulls
@@ -100,6 +101,7 @@ class Observation:
             ours = (item for item in comments if item.author == self.forge.own_login())
             self._own_comments = {key: item.id for item in ours if (key := key_of(item.body))}
             self.transcript.compare_with(comments, reviews=False)
+            lag.await_listing(self.forge, self.transcript.remarks.values(), self.now)
         if (whole or EventKind.REVIEW in self.kinds) and not self._reviews_listed:
             self._reviews_listed = True
             self.transcript.compare_with(self.forge.reviews(self.pull.ref), reviews=True)
@@ -180,11 +182,14 @@ class Observation:
 def observe(runtime: Runtime, ref: PullRef, pending: list[Pending], *, fresh: bool) -> Observation:
     """`pending` must have been read first, so that the head is seen after every comment in it."""
     forge = runtime.forge_of(ref.repository)
+    lag.await_changes(forge, pending)
     since = runtime.repository(ref.repository).since
     with runtime.database.read() as connection:
         stored = pulls.load(connection, ref)
         remarks = pulls.load_remarks(connection, ref)
     pull = forge.pull(ref)
+    if stored and pull.state is PullState.OPEN:
+        lag.await_merge(forge, stored.memory)
     if stored and not pull.head:  # its fork has been deleted
         pull = replace(pull, head=stored.pull.head)
     offset = forge.clock_offset

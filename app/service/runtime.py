@@ -1,6 +1,7 @@
 """What one process holds: its settings, its database and its connections to the forges."""
 
 from dataclasses import replace
+from datetime import timedelta
 from functools import cached_property
 from urllib.parse import quote
 
@@ -35,6 +36,15 @@ class Runtime:
     def budget_of(self, forge: str) -> SharedBudget:
         settings = self.settings.forges[forge]
         return SharedBudget(self.database, settings.budget_key, settings.call_limits)
+
+    def sweep_interval(self, forge: str) -> timedelta:
+        """The setting, stretched until one list for each repository and each pattern fits the budget."""
+        budget = self.budget_of(forge)
+        sharing = {name: item for name, item in self.settings.forges.items() if item.budget_key == budget.key}
+        with self.database.read() as connection:
+            lists = repositories.count_swept(connection, sharing)
+        lists += sum(len(item.repositories) for item in sharing.values())
+        return max(self.settings.sweep_interval, timedelta(seconds=lists * budget.seconds_per_list))
 
     def forge_of(self, repository: RepositoryRef) -> Forge:
         return self.forges[repository.forge]

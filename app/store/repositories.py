@@ -1,13 +1,15 @@
 """The forges and repositories that we know."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, func, or_, select, update
 
+from app.domain.jobs import JobKind
 from app.domain.pull import RepositoryInfo, RepositoryRef
-from app.store.tables import forges, repositories
+from app.store.tables import forges, jobs, repositories
 from app.store.upsert import upsert
 
 
@@ -28,6 +30,11 @@ def load(connection: Connection, ref: RepositoryRef) -> StoredRepository | None:
     return StoredRepository(**row._mapping) if row else None
 
 
+def load_all(connection: Connection) -> list[StoredRepository]:
+    rows = connection.execute(select(repositories).order_by(repositories.c.key))
+    return [StoredRepository(**row._mapping) for row in rows]
+
+
 def register(connection: Connection, forge: str, info: RepositoryInfo, mode: str | None) -> StoredRepository:
     ref = RepositoryRef(forge, info.name)
     listed_at = connection.execute(select(forges.c.listed_at).where(forges.c.name == forge)).scalar_one()
@@ -44,6 +51,11 @@ def register(connection: Connection, forge: str, info: RepositoryInfo, mode: str
 
 def change(connection: Connection, ref: RepositoryRef, **columns: Any) -> None:
     connection.execute(update(repositories).where(repositories.c.key == ref.key).values(columns))
+
+
+def count_swept(connection: Connection, forge_names: Iterable[str]) -> int:
+    theirs = or_(*(jobs.c.key.startswith(f"{name}:", autoescape=True) for name in forge_names))
+    return connection.execute(select(func.count()).where(jobs.c.kind == JobKind.SWEEP, theirs)).scalar_one()
 
 
 def retry_installs(connection: Connection) -> None:

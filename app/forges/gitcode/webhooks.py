@@ -37,7 +37,9 @@ class GitCodeWebhooks(Webhooks):
             pull = payload["object_attributes" if kind is EventKind.PULL else "merge_request"]
             head = (pull.get("last_commit") or {}).get("id") or None
             event = replace(event, number=int(pull["iid"]), head=head, target=pull.get("target_branch"))
-            return event if kind is EventKind.PULL else replace(event, comment=_comment(event, payload))
+            if kind is EventKind.PULL:
+                return replace(event, vague=pull.get("action") == "update")
+            return replace(event, comment=_comment(event, payload))
 
 
 def _kind(payload: Any) -> EventKind | None:

@@ -122,7 +122,10 @@ def _current(check_runs: list[Any], workflows: list[Any]) -> Iterable[Job]:
 
 
 def _yet_to_report(workflows: list[Any], check_runs: list[Any]) -> Iterator[Job]:
-    """A workflow has no check run to show while it awaits approval, is queued, or is between two jobs."""
+    """A workflow has no check run to show while it awaits approval, is queued, or is between two jobs.
+
+    What stands for it has no id, so that the next head is not expected to have a check of its name.
+    """
     busy = {_suite(run) for run in check_runs if run["status"] != "completed"}
     for run in {_origin(run): run for run in workflows}.values():
         unfinished = run["status"] != "completed" or run["conclusion"] in (
@@ -134,7 +137,6 @@ def _yet_to_report(workflows: list[Any], check_runs: list[Any]) -> Iterator[Job]
                 run.get("name") or run["path"],
                 JobState.WAITING,
                 url=run["html_url"],
-                id=f"run-{run['id']}",
                 reporter="github-actions[bot]",
             )
 
