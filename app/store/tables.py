@@ -13,6 +13,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
+from app.domain.backport import Origin
 from app.domain.ci import Job, Run
 from app.domain.event import Event
 from app.domain.facts import Remark
@@ -268,6 +269,33 @@ pauses = Table(
     Column("reason", Words, nullable=False),
     Column("paused_by", Text, nullable=False),
     Column("paused_at", Moment, nullable=False),
+)
+
+# One row for each `Backport`.
+backports = Table(
+    "backports",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("original", Text, nullable=False, index=True),
+    Column("repository", Text, nullable=False),
+    Column("target", Words, nullable=False),
+    Column("asked_by", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("origin", Stored(Origin)),
+    Column("branch", Text),
+    Column("commits", Stored(tuple[str, ...]), nullable=False, default=()),
+    Column("holds_branch", Boolean, nullable=False, default=False),
+    Column("sent_at", Moment),
+    Column("number", Integer),
+    Column("details", Stored(tuple[str, ...]), nullable=False, default=()),
+    Index("ix_backports_pull", "repository", "number"),
+)
+
+dependencies = Table(
+    "dependencies",
+    metadata,
+    Column("pull", Text, primary_key=True),
+    Column("needs", Text, primary_key=True),
 )
 
 budgets = Table(

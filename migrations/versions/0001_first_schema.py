@@ -24,6 +24,25 @@ def upgrade() -> None:
     op.create_index("ix_audit_actor", "audit", ["actor", "action", "at"], unique=False)
     op.create_index("ix_audit_pull", "audit", ["pull", "id"], unique=False)
     op.create_table(
+        "backports",
+        sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("original", sa.Text(), nullable=False),
+        sa.Column("repository", sa.Text(), nullable=False),
+        sa.Column("target", sa.Text(), nullable=False),
+        sa.Column("asked_by", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("origin", sa.Text(), nullable=True),
+        sa.Column("branch", sa.Text(), nullable=True),
+        sa.Column("commits", sa.Text(), nullable=False),
+        sa.Column("holds_branch", sa.Boolean(), nullable=False),
+        sa.Column("sent_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("number", sa.Integer(), nullable=True),
+        sa.Column("details", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index(op.f("ix_backports_original"), "backports", ["original"], unique=False)
+    op.create_index("ix_backports_pull", "backports", ["repository", "number"], unique=False)
+    op.create_table(
         "budgets",
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("paused_until", sa.DateTime(timezone=True), nullable=True),
@@ -67,6 +86,12 @@ def upgrade() -> None:
     op.create_index("ix_deliveries_outcome", "deliveries", ["outcome", "id"], unique=False)
     op.create_index("ix_deliveries_pull", "deliveries", ["pull", "outcome"], unique=False)
     op.create_index(op.f("ix_deliveries_received_at"), "deliveries", ["received_at"], unique=False)
+    op.create_table(
+        "dependencies",
+        sa.Column("pull", sa.Text(), nullable=False),
+        sa.Column("needs", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("pull", "needs"),
+    )
     op.create_table(
         "errands",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
