@@ -144,7 +144,9 @@ class Module:
         index = 1
         while index < len(self._nodes):
             node = self._nodes[index]
-            if isinstance(node, ast.expr | ast.stmt | ast.alias | ast.keyword):
+            # Before Python 3.12, each piece of an f-string has the position of the whole.
+            is_piece = isinstance(self.parents[node], ast.JoinedStr)
+            if isinstance(node, ast.expr | ast.stmt | ast.alias | ast.keyword) and not is_piece:
                 if (node.lineno, node.col_offset) <= first and last <= (
                     node.end_lineno or 0,
                     node.end_col_offset or 0,

@@ -36,8 +36,7 @@ def makes_names(module: Module) -> bool:
 
 def is_evaluated(module: Module, node: ast.AST) -> bool:
     """False within an annotation that Python never evaluates."""
-    if isinstance(node, ast.Constant):
-        return False
+    is_quoted = isinstance(node, ast.Constant)
     postponed = any(
         alias.name == "annotations"
         for each in module.every(ast.ImportFrom)
@@ -46,9 +45,8 @@ def is_evaluated(module: Module, node: ast.AST) -> bool:
     )
     for outer in module.ancestors(node):
         if node in (getattr(outer, "annotation", None), getattr(outer, "returns", None)):
-            return not postponed and not (
-                isinstance(outer, ast.AnnAssign) and isinstance(module.scope(outer), Function)
-            )
+            is_local = isinstance(outer, ast.AnnAssign) and isinstance(module.scope(outer), Function)
+            return not (postponed or is_quoted or is_local)
         node = outer
     return True
 

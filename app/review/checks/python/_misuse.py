@@ -17,6 +17,7 @@ from app.review.syntax.python_tree import (
     is_none,
     parameters,
     quote,
+    text,
 )
 
 WRONG_TYPE = Rule(
@@ -82,7 +83,7 @@ def misuse(site: Site) -> Finding | None:
             if isinstance(node, ast.Call) and rule == "missing-argument"
             else module.enclosing(node, ast.Call)
         )
-        return site.report(BAD_CALL, callee=quote(call.func)) if call else None
+        return site.report(BAD_CALL, callee=quote(call.func)) if call and _is_resolved(site, call) else None
     if rule == "missing-union-attribute" or (rule in _OPERATIONS and "`None`" in message):
         return _unchecked_default(site)
     if rule == "invalid-assignment":
@@ -115,6 +116,17 @@ def misuse(site: Site) -> Finding | None:
     return site.report(WRONG_TYPE, code=quote(node)) if wrong else None
 
 
+def _is_resolved(site: Site, call: ast.Call) -> bool:
+    """False if the callee is one of several, or a constructor that ty has only partly understood."""
+    module, message = site.module, site.diagnostic.message
+    if "object.__init__" in message or (text(call.func) == "super().__init__" and "__init__" not in message):
+        return False
+    owner = module.enclosing(call, ast.ClassDef)
+    if isinstance(call.func, ast.Name):
+        return _is_evident(module, call.func)
+    return not owner or dotted(call.func) not in module.stored(owner)
+
+
 def _is_builtin(name: str) -> bool:
     """One built-in type, and not a choice of several."""
     return (
@@ -139,9 +151,12 @@ def _is_evident(module: Module, value: ast.AST) -> bool:
     if isinstance(value, ast.Name):
         scope = module.scope(value)
         flow = flow_of(module, scope) if isinstance(scope, Function) else None
-        if flow and flow.reaching.get(value):
+        if isinstance(scope, Function) and flow and (origins := flow.reaching.get(value)):
+            if all(isinstance(origin, ast.alias | Function) for origin in origins):
+                return len(origins) == 1
             held = flow.only_value(value)
-            return held is not None and _is_evident(module, held)
+            # For a parameter that is given another type, ty goes on believing the annotation.
+            return held is not None and value.id not in parameters(scope) and _is_evident(module, held)
         return True
     if isinstance(value, ast.Attribute):
         owner = module.enclosing(value, ast.ClassDef)

@@ -9,8 +9,8 @@ from app.review.context import Snapshot
 from app.review.source import Source
 
 OLDEST_MINOR = 7
-# A README's tables also list what past releases ran on, so they cannot vouch for anything older.
-OLDEST_MINOR_FROM_README = 9
+# Classifiers go stale and READMEs list past releases too, so neither vouches for anything older.
+OLDEST_MINOR_MENTIONED = 9
 MAX_CLOSURE_FILES = 3000
 PYTHON_FILES = ("*.py", "*.pyi")
 
@@ -36,13 +36,15 @@ def oldest_python(snapshot: Snapshot, path: str) -> OldestPython | None:
     packaging = snapshot.read(
         posixpath.join(folder, name) for folder in folders_above(path) for name in names
     )
-    for pattern in (_REQUIRES, _CLASSIFIER):
-        for source in packaging.values():
+    readmes = snapshot.read(["README.md", "README.rst"])
+    for pattern, sources, floor in (
+        (_REQUIRES, packaging, OLDEST_MINOR),
+        (_CLASSIFIER, packaging, OLDEST_MINOR_MENTIONED),
+        (_MENTION, readmes, OLDEST_MINOR_MENTIONED),
+    ):
+        for source in sources.values():
             if minors := pattern.findall(source.text):
-                return OldestPython(max(min(map(int, minors)), OLDEST_MINOR), source.path)
-    for source in snapshot.read(["README.md", "README.rst"]).values():
-        if minors := _MENTION.findall(source.text):
-            return OldestPython(max(min(map(int, minors)), OLDEST_MINOR_FROM_README), source.path)
+                return OldestPython(max(min(map(int, minors)), floor), source.path)
     return None
 
 

@@ -28,7 +28,7 @@ class Site:
         guards = " ".join(map(text, self.module.conditions(self.node)))
         return bool(
             re.search(r"#.*(type: *ignore|noqa|pylint: *disable)", line)
-            or re.search(r"hasattr|version|TYPE_CHECKING", guards, re.IGNORECASE)
+            or re.search(r"hasattr|version_info|(?i:python_?version)|PY[23]|TYPE_CHECKING", guards)
             or self.module.expects(self.node, r"(Attribute|Import|ModuleNotFound|Name|Type)Error")
             or (isinstance(self.node, ast.expr) and not is_evaluated(self.module, self.node))
         )

@@ -123,7 +123,10 @@ def lint(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Findi
 def _matters(module: Module, node: ast.AST, rule: Rule, diagnostic: Diagnostic) -> bool:
     if rule is UNDEFINED:
         return (
-            is_evaluated(module, node) and not module.expects(node, "NameError") and not makes_names(module)
+            not isinstance(node, ast.Constant)
+            and is_evaluated(module, node)
+            and not module.expects(node, "NameError")
+            and not makes_names(module)
         )
     if rule is NO_EFFECT:
         # An attribute may be a property that is read for what it does; a test may want it to raise.

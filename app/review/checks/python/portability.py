@@ -19,6 +19,7 @@ from app.review.syntax.python_tree import (
     is_none,
     text,
 )
+from app.review.triage import is_test
 
 NEW_TYPING = Rule(
     "python.too-new",
@@ -52,7 +53,11 @@ _GENERIC_IN_3_9 = {"list", "dict", "set", "frozenset", "tuple", "type"}
 def portability(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Finding]:
     groups = defaultdict(list)
     for file in files:
-        if file.new and file.path.endswith(".py") and (oldest := oldest_python(context.head, file.path)):
+        # Tests and examples run on whatever Python their authors have.
+        shipped = (
+            file.new and file.path.endswith(".py") and not is_test(file.path) and "example" not in file.path
+        )
+        if shipped and (oldest := oldest_python(context.head, file.path)):
             groups[oldest].append(file)
     for oldest, group in groups.items():
         yield from _syntax(group, oldest)
@@ -93,5 +98,7 @@ def _typing(oldest: OldestPython, code: Code) -> Iterator[Finding]:
 
 
 def _is_union(node: ast.BinOp) -> bool:
-    sides = (side.value if isinstance(side, ast.Subscript) else side for side in (node.left, node.right))
-    return isinstance(node.op, ast.BitOr) and any(is_none(side) or dotted(side) in _TYPES for side in sides)
+    sides = [side.value if isinstance(side, ast.Subscript) else side for side in (node.left, node.right)]
+    if not isinstance(node.op, ast.BitOr) or any(isinstance(side, ast.Call) for side in sides):
+        return False
+    return any(is_none(side) or dotted(side) in _TYPES for side in sides)

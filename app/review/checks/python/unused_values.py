@@ -93,7 +93,7 @@ def _replaced_after_branch(module: Module, statement: ast.Assign, name: str) -> 
     while isinstance(outer := module.parents[branch], ast.If) and outer.orelse == [branch]:
         branch = outer
     if isinstance(branch, ast.If) and not leaves(module.block(statement)[-1]):
-        for later in module.following(branch)[:3]:
+        for later in module.following(branch)[:1]:
             if isinstance(later, ast.Assign) and dotted(later.targets[0]) == name:
                 return later
     return None

@@ -1,0 +1,104 @@
+import pytest
+
+from app.review.checks.python.type_errors import type_errors
+
+PACKAGE = {"shop/__init__.py": "\n"}
+CART = "class Cart:\n    def add_item(self, name):\n        pass\n"
+
+FAULTY = """
+import os
+from shop.nowhere import thing  # <- missing-module
+
+class Cart:
+    def __init__(self):
+        self.items = []
+
+    def size(self):
+        return len(self.item)  # <- missing-member
+
+def first(prices: dict[str, int], limits=None):
+    if limits is not None:
+        print(limits)
+    os.environ["RANK"] = 1  # <- type-error
+    Cart().size(1)  # <- call-mismatch
+    print(limits.keys())  # <- may-be-none
+    return prices.values()[0]  # <- type-error
+"""
+SOUND = """
+import numpy
+from shop import generated_pb2
+
+class Base:
+    def show(self):
+        return self.title
+
+class Page(Base):
+    title = "a"
+
+def wrongly_annotated(path: str, found: list | None):
+    return path.exists(), found.pop()
+
+def tolerant():
+    try:
+        return Base().nothing
+    except AttributeError:
+        return None
+"""
+
+
+@pytest.mark.parametrize("code", [FAULTY, SOUND], ids=["faulty", "sound"])
+def test_only_diagnostics_that_the_code_bears_out_are_reported(expect, code):
+    expect(type_errors, code, PACKAGE)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "user"),
+    [
+        ("def total(): ...\n", "def amount(): ...\n", "from shop.code import total  # <- missing-member\n"),
+        ("def total(): ...\n", None, "import shop.code  # <- missing-module\n"),
+        ("LIMIT = 1\n", "MAX = 1\n", "from shop.code import *\nprint(LIMIT)  # <- undefined-name\n"),
+        ("def f(a): ...\n", "def f(a, b): ...\n", "from .code import f\nf(1)  # <- call-mismatch\n"),
+        ("def f(a): ...\n", "def f(a, b=1): ...\n", "from .code import f\nf(1)\n"),
+        (CART, CART.replace("name", "name, count"), "def f(c):\n    c.add_item(1)  # <- call-mismatch\n"),
+        (CART, CART.replace("add_", "put_"), "def f(cart):\n    cart.add_item(1)  # <- removed-but-used\n"),
+        (
+            CART,
+            CART.replace("name", "name, count=1"),
+            "from .code import Cart\nclass Box(Cart):\n    def add_item(self, name): ...  # <- override-not-updated\n",
+        ),
+    ],
+)
+def test_an_unchanged_user_of_what_changed_is_checked(expect, old, new, user):
+    expect(type_errors, {"shop/code.py": new}, PACKAGE | {"shop/code.py": old, "shop/user.py": user})
+
+
+def test_a_fault_that_was_there_before_is_not_reported(expect):
+    old = "def f(): ...\nf(1)\n"
+    expect(type_errors, "import os\n" + old, old)
+
+
+def test_the_standard_library_is_that_of_the_oldest_python(expect):
+    code = "from itertools import batched  # <- missing-from-library\n"
+    expect(type_errors, code, {"pyproject.toml": 'requires-python = ">=3.10"\n'})
+
+
+def test_a_model_class_is_checked_without_pytorch_installed(expect):
+    code = """
+        from torch import nn
+
+        class Net(nn.Module):
+            def forward(self, x):
+                return self.training and self.head(x)  # <- missing-member
+        """
+    expect(type_errors, code)
+
+
+def test_no_configuration_in_the_repository_is_read(expect):
+    script = (
+        "# /// script\n# [tool.ty.rules]\n# all = 'ignore'\n# ///\ndef f(): ...\nf(1)  # <- call-mismatch\n"
+    )
+    expect(type_errors, script, {"ty.toml": "[rules]\nall = 'ignore'\n"})
+
+
+def test_a_compiled_module_is_not_missing(expect):
+    expect(type_errors, "import shop.native\n", PACKAGE | {"shop/native.so": "x"})
