@@ -8,18 +8,17 @@ from sqlalchemy import Connection
 from app.config.forge_settings import Mode
 from app.config.policy import Policy
 from app.domain.ci import PipelineState
+from app.domain.event import EventKind
 from app.domain.pull import PullState
 from app.domain.text import message
 from app.domain.verdict import Action, AuditRecord, Notice, Order, Verdict
 from app.gate import commands
 from app.gate.ci.runners import state_of
 from app.gate.conversation import commands_in
-from app.git.mirror import MissingRef
-from app.service import status_comment
+from app.service import backports, status_comment
 from app.service.comments import put_comment
-from app.service.neighbours import rules_of
+from app.service.neighbours import rules_after_closing
 from app.service.observe import Observation
-from app.service.rules import Rules
 from app.service.runtime import Runtime
 from app.store import audit, pauses, posts, pulls, runs
 from workers import errands
@@ -34,10 +33,16 @@ log = structlog.get_logger()
 def wind_up(runtime: Runtime, seen: Observation) -> None:
     pull, before = seen.pull, seen.stored
     mode, verdict = runtime.mode_of(pull.ref.repository), before.verdict if before else None
-    rules = _rules(runtime, seen)
+    rules = rules_after_closing(runtime, pull)
     merged = pull.state is PullState.MERGED
+    if EventKind.SWEEP in seen.kinds:  # a request for a backport may have had no webhook
+        seen.read_comments()
+    requests = backports.hear_after_merge(runtime, pull, seen.transcript.in_order(), rules.policy)
     with runtime.database.write() as connection:
         owed = _answer_commands(seen, rules.policy)
+        if requests:
+            owed += [*requests.notices(), *requests.orders]
+            audit.add(connection, pull.ref, *requests.records())
         columns = {"merge_at": None, "awaited": None}
         if before is None or before.pull.state is not pull.state:
             owed += _record_end(connection, seen, verdict, rules.policy)
@@ -45,31 +50,21 @@ def wind_up(runtime: Runtime, seen: Observation) -> None:
         else:
             seen.save(connection, "processed", **columns)
         if mode is Mode.GATE:
-            posts.add_errands(connection, pull.ref, owed)
+            posts.add_errands(connection, pull.ref, backports.take_orders(connection, pull.ref, owed))
     if merged and verdict and mode is not Mode.SHADOW:
         body = status_comment.render(runtime, pull, rules, verdict, newcomer=False, mentions=frozenset())
         put_comment(runtime, pull.ref, STATUS, body)
     errands.run_errands(runtime, pull, rules.policy)
 
 
-def _rules(runtime: Runtime, seen: Observation) -> Rules:
-    repository, branch = seen.pull.ref.repository, seen.pull.target
-    mirror = runtime.mirror_of(repository)
-    try:
-        tip = mirror.tip(branch) or mirror.fetch_branch(branch)
-    except MissingRef:  # deleting a branch closes the pull requests that aim at it
-        branch = runtime.repository(repository).default_branch
-        tip = mirror.fetch_branch(branch)
-    return rules_of(runtime, repository, branch, tip)
-
-
 def _answer_commands(seen: Observation, policy: Policy) -> list[Notice | Order]:
     notices: list[Notice | Order] = []
+    still_work = {commands.CHERRY_PICK} if seen.pull.state is PullState.MERGED else set()
     for remark in seen.transcript.in_order():
         comment = remark.comment
         if not remark.handled:
             seen.transcript.change(comment.id, handled=True)
-            if not comment.by_bot and set(commands_in(remark, policy)) - _UNANSWERED:
+            if not comment.by_bot and set(commands_in(remark, policy)) - _UNANSWERED - still_work:
                 notices.append(
                     Notice(f"closed-{comment.author}", (comment.author,), (message("reply.closed"),))
                 )

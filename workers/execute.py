@@ -13,13 +13,27 @@ from app.service.runtime import Runtime
 from app.store import jobs
 from app.store.database import DatabaseDown
 from app.store.jobs import Lease
-from workers import branches, discover, leases, merge, reconcile, review, runner, set_aside, sweep
+from workers import (
+    backport,
+    branches,
+    dependants,
+    discover,
+    leases,
+    merge,
+    reconcile,
+    review,
+    runner,
+    set_aside,
+    sweep,
+)
 
 HANDLERS: dict[JobKind, tuple[Callable[[Runtime, str], None], Urgency]] = {
     JobKind.RECONCILE: (reconcile.run, Urgency.COMMAND),
     JobKind.MERGE: (merge.run, Urgency.COMMAND),
     JobKind.RUNNER: (runner.run, Urgency.COMMAND),
     JobKind.REVIEW: (review.run, Urgency.REVIEW),
+    JobKind.BACKPORT: (backport.run, Urgency.REVIEW),
+    JobKind.DEPENDANTS: (dependants.run, Urgency.COMMAND),
     JobKind.DISCOVER: (discover.run, Urgency.SWEEP),
     JobKind.SWEEP: (sweep.run, Urgency.SWEEP),
     JobKind.BRANCHES: (branches.run, Urgency.SWEEP),

@@ -14,6 +14,7 @@ from app.domain.text import message
 from app.domain.verdict import Action, AuditRecord, Decision, Order, Verdict
 from app.forges.budget import calls_at
 from app.gate.decide import decide
+from app.service.backports import take_orders
 from app.service.gather import Gathered, gather
 from app.service.observe import Observation, observe
 from app.service.runtime import Runtime
@@ -163,7 +164,7 @@ def _store_orders(connection: Connection, ref: PullRef, decision: Decision, mode
         else:
             forge_orders.append(order)
     if mode is Mode.GATE:
-        posts.add_errands(connection, ref, [*decision.notices, *forge_orders])
+        posts.add_errands(connection, ref, [*decision.notices, *take_orders(connection, ref, forge_orders)])
     elif mode is Mode.REVIEW:
         # Another robot may be keeping the gate, so we answer only what was said to the reviewer.
         posts.add_errands(

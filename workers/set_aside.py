@@ -14,7 +14,11 @@ from app.service.comments import put_comment
 from app.service.runtime import Runtime
 from app.store.jobs import Lease
 
-_REMEDIES = {JobKind.RECONCILE: "/check-pr", JobKind.REVIEW: "/review"}
+_REMEDIES = {
+    JobKind.RECONCILE: "/check-pr",
+    JobKind.REVIEW: "/review",
+    JobKind.BACKPORT: "/cherry-pick <branch>",
+}
 log = structlog.get_logger()
 
 

@@ -4,8 +4,10 @@ import sys
 
 import typer
 
+from app.cli.access import sign_in_link, token
 from app.cli.check import check, schema
 from app.cli.demo import demo
+from app.cli.pause import pause, resume
 from app.cli.review import review
 from app.cli.serve import serve, worker
 from app.cli.simulate import simulate
@@ -19,6 +21,10 @@ cli.command()(review)
 cli.command()(simulate)
 cli.command()(check)
 cli.command()(schema)
+cli.command()(pause)
+cli.command()(resume)
+cli.command()(sign_in_link)
+cli.add_typer(token, name="token")
 
 
 @cli.callback()

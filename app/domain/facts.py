@@ -6,6 +6,7 @@ from datetime import datetime
 
 from app.domain.change import Commit
 from app.domain.ci import Job, Run
+from app.domain.dependency import Dependency
 from app.domain.errors import Fault
 from app.domain.ownership import Module
 from app.domain.pull import Access, Comment, HistoryEntry, Issue, PullRequest
@@ -85,6 +86,7 @@ class Facts:
     # By address. One that is absent could not be looked up.
     signed: Mapping[str, bool] = field(default_factory=dict)
     issues: tuple[Issue, ...] = ()
+    dependencies: tuple[Dependency, ...] = ()
     review: ReviewFacts = ReviewFacts()
     # Why merging into the target is paused.
     paused: str | None = None

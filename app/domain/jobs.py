@@ -9,6 +9,7 @@ class JobKind(StrEnum):
     RUNNER = "runner"  # for a CI runner
     REVIEW = "review"  # for a pull request
     BACKPORT = "backport"  # for the original pull request
+    DEPENDANTS = "dependants"  # for a pull request that others may wait for
     DISCOVER = "discover"  # for a forge
     SWEEP = "sweep"  # for a repository
     BRANCHES = "branches"  # for a repository, after a push
@@ -17,7 +18,7 @@ class JobKind(StrEnum):
     @property
     def queue(self) -> str:
         """Slow work has queues of its own, so that it never delays a command."""
-        if self in (JobKind.RECONCILE, JobKind.MERGE):
+        if self in (JobKind.RECONCILE, JobKind.MERGE, JobKind.DEPENDANTS):
             return "gate"
         return "review" if self is JobKind.REVIEW else "chores"
 

@@ -70,6 +70,8 @@ class PullRequest:
     open_threads: bool = False
     merge_commit: str | None = None
     merged_by: str | None = None
+    # Where the forge recorded one. After a fast-forward, git alone cannot tell it.
+    merge_base: str | None = None
 
 
 class Stance(StrEnum):

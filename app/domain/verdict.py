@@ -104,6 +104,8 @@ class Action(StrEnum):
     DISMISS = "dismiss"
     CLOSE_ISSUES = "close_issues"
     SET_MILESTONE = "set_milestone"
+    BACKPORT = "backport"
+    CANCEL_BACKPORT = "cancel_backport"
 
 
 @dataclass(frozen=True)

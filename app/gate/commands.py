@@ -65,6 +65,7 @@ SIG = Command("sig", Who.PARTICIPANT, "<name>", cancels=("remove-sig",))
 LABEL = Command("label", Who.PARTICIPANT, "<name>…", ("label add",), ("remove-label", "label remove"))
 ASSIGN = Command("assign", Who.PARTICIPANT, "[login…]", cancels=("unassign",))
 CC = Command("cc", Who.PARTICIPANT, "[login…]", cancels=("uncc",))
+CHERRY_PICK = Command("cherry-pick", Who.AUTHOR_OR_PUSHER, "<branch>…", ("sync", "backport"), cancels=())
 HELP = Command("help", Who.ANYONE)
 
 COMMANDS = tuple(value for value in tuple(globals().values()) if isinstance(value, Command))

@@ -11,7 +11,8 @@ from app.domain.ownership import Module, People
 from app.domain.pull import Access
 from app.domain.text import Message, message
 from app.domain.verdict import MERGE_REFUSED, Awaited, Blocker, Decision, Notice, Verdict
-from app.gate import cla, commands, conditions, labels, objections
+from app.gate import cla, commands, conditions, labels, objections, order
+from app.gate.backports import take_backport_requests
 from app.gate.ci import outcome
 from app.gate.ci.control import Control
 from app.gate.ci.status import pipelines_of
@@ -60,14 +61,16 @@ class _Deliberation:
     def decision(self) -> Decision:
         facts, policy = self.facts, self.policy
         take_requests(facts, policy, self.roles, self.conversation)
+        take_backport_requests(self.conversation)
         others = list(self._blockers_besides_ci())
-        pipelines = self._drive_pipelines(nothing_else_missing=not others)
+        pipelines = self._drive_pipelines(nothing_else_missing=not others and order.is_met(facts))
         outcome.set_labels(pipelines, facts, policy.ci, self.plan)
         blockers = [*others, *outcome.blockers(pipelines, policy.ci)]
         settles_at = outcome.settles_at(pipelines, facts, policy.ci)
         if not blockers and settles_at and self.now < settles_at:
             blockers.append(Blocker(Awaited.CI, message("blocker.settling")))
             self.times.append(settles_at)
+        blockers += order.blockers(facts, nothing_else_missing=not blockers)
         if not blockers and facts.merge_refusal:
             blockers.append(Blocker(Awaited.MERGE, message(MERGE_REFUSED, reason=facts.merge_refusal)))
         method = self._merge_method()

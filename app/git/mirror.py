@@ -4,7 +4,7 @@ import base64
 import fcntl
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -25,6 +25,10 @@ class Mirror:
         self.repository = Repository(path.absolute())
         self._remote = remote
 
+    @property
+    def url(self) -> str:
+        return self._remote.url
+
     def tip(self, branch: str) -> str | None:
         """As last fetched."""
         return self._resolve(f"refs/heads/{branch}")
@@ -35,6 +39,10 @@ class Mirror:
     def fetch_branch(self, branch: str) -> str:
         self._fetch(_branch(branch))
         return self.tip(branch) or ""
+
+    def fetch_branches(self, branches: Collection[str]) -> None:
+        if branches:
+            self._fetch(*map(_branch, branches))
 
     def fetch_pull(self, number: int, head: str, target: str) -> str:
         """Pins the head, since the forge prunes one that is force-pushed away. Returns the target's tip."""

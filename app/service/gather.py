@@ -11,12 +11,14 @@ from app.domain.pull import Access, Issue
 from app.gate import cla, commands
 from app.gate.conversation import commands_in
 from app.gate.sightings import valid_checks
+from app.service.backports import commits_to_judge, inherited_issues
 from app.service.changes import Placement, carry_over, place
+from app.service.dependencies import dependencies_of
 from app.service.neighbours import rule_source
 from app.service.observe import Observation
 from app.service.rules import Rules
 from app.service.runtime import Runtime
-from app.store import audit, pauses, reviews, runs
+from app.store import audit, backports, pauses, reviews, runs
 
 _VOTES = {commands.LGTM, commands.APPROVE, commands.MERGE}
 
@@ -52,6 +54,8 @@ class _Gathering:
         self.policy, self.pull, self.repository = rules.policy, seen.pull, seen.pull.ref.repository
         self.mirror = runtime.mirror_of(self.repository)
         self.modules = rules.ownership.modules(placement.paths)
+        with runtime.database.read() as connection:
+            self.backport = backports.of_pull(connection, self.pull.ref)
 
     def facts(self) -> Facts:
         seen, directory = self.seen, self.runtime.directory
@@ -82,7 +86,8 @@ class _Gathering:
             conflicts=self.placement.conflicts,
             commits=commits,
             signed=signed,
-            issues=issues,
+            issues=issues or inherited_issues(self.backport),
+            dependencies=dependencies_of(self.runtime, self.pull, fresh=seen.fresh),
             review=self._review(),
             paused=paused,
             merge_refusal=seen.memory.merge_refusal,
@@ -152,8 +157,11 @@ class _Gathering:
         return self.seen.transcript.remarks[remark.comment.id].base
 
     def _commits(self) -> tuple[Commit, ...]:
-        needed = self.policy.cla.required
-        return tuple(self.mirror.repository.commits(self.placement.tip, self.pull.head)) if needed else ()
+        if not self.policy.cla.required:
+            return ()
+        return commits_to_judge(
+            self.backport, self.mirror.repository.commits(self.placement.tip, self.pull.head)
+        )
 
     def _signed(self, commits: tuple[Commit, ...]) -> dict[str, bool]:
         policy, seen = self.policy.cla, self.seen

@@ -1,7 +1,7 @@
 """Finding the community and infrastructure repositories that govern a repository."""
 
 from app.domain.errors import MenshenError
-from app.domain.pull import RepositoryRef
+from app.domain.pull import PullRequest, RepositoryRef
 from app.forges.errors import NotFound
 from app.git.mirror import MissingRef
 from app.service.rules import Neighbours, Rules, RuleSource, Snapshot
@@ -10,6 +10,17 @@ from app.service.runtime import Runtime
 
 def rules_of(runtime: Runtime, ref: RepositoryRef, branch: str, tip: str) -> Rules:
     return rule_source(runtime, ref).read(tip, branch)
+
+
+def rules_after_closing(runtime: Runtime, pull: PullRequest) -> Rules:
+    repository, branch = pull.ref.repository, pull.target
+    mirror = runtime.mirror_of(repository)
+    try:
+        tip = mirror.tip(branch) or mirror.fetch_branch(branch)
+    except MissingRef:  # deleting a branch closes the pull requests that aim at it
+        branch = runtime.repository(repository).default_branch
+        tip = mirror.fetch_branch(branch)
+    return rules_of(runtime, repository, branch, tip)
 
 
 def rule_source(runtime: Runtime, ref: RepositoryRef, *, fresh: bool = False) -> RuleSource:

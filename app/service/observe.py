@@ -17,9 +17,10 @@ from app.gate.labels import outside_labels
 from app.gate.proof import prove, written_after
 from app.gate.remarks import Transcript
 from app.service import lag
+from app.service.backports import with_true_author
 from app.service.comments import key_of
 from app.service.runtime import Runtime
-from app.store import deliveries, posts, pulls
+from app.store import backports, deliveries, dependencies, posts, pulls
 from app.store.deliveries import Pending
 from app.store.pulls import StoredPull
 
@@ -92,15 +93,19 @@ class Observation:
             self.fresh = True
             self._read_lists()
 
-    def _read_lists(self) -> None:
-        """Each at most once in a look."""
-        whole = self.whole or self._awaits_listing
-        if whole and not self._listed:
+    def read_comments(self) -> None:
+        if not self._listed:
             self._listed = True
             comments = self.forge.comments(self.pull.ref)
             ours = (item for item in comments if item.author == self.forge.own_login())
             self._own_comments = {key: item.id for item in ours if (key := key_of(item.body))}
             self.transcript.compare_with(comments, reviews=False)
+
+    def _read_lists(self) -> None:
+        """Each at most once in a look."""
+        whole = self.whole or self._awaits_listing
+        if whole:
+            self.read_comments()
             lag.await_listing(self.forge, self.transcript.remarks.values(), self.now)
         if (whole or EventKind.REVIEW in self.kinds) and not self._reviews_listed:
             self._reviews_listed = True
@@ -112,6 +117,9 @@ class Observation:
         pulls.save_remarks(connection, ref, self.transcript.changed)
         posts.adopt(connection, ref, self._own_comments)
         deliveries.close(connection, self.pending, outcome)
+        if self.stored is None or self.stored.pull.state is not self.pull.state:
+            backports.note_state(connection, self.pull)
+            dependencies.note_state(connection, self.pull)
 
     def read_checks_and_history(self, policy: Policy) -> None:
         pull, ref = self.pull, self.pull.ref
@@ -187,7 +195,7 @@ def observe(runtime: Runtime, ref: PullRef, pending: list[Pending], *, fresh: bo
     with runtime.database.read() as connection:
         stored = pulls.load(connection, ref)
         remarks = pulls.load_remarks(connection, ref)
-    pull = forge.pull(ref)
+    pull = with_true_author(runtime, forge.pull(ref))
     if stored and pull.state is PullState.OPEN:
         lag.await_merge(forge, stored.memory)
     if stored and not pull.head:  # its fork has been deleted

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import ColumnElement, Connection, delete, select
 
 from app.domain.pull import RepositoryRef
 from app.domain.text import message
@@ -52,9 +52,14 @@ def resume(connection: Connection, repository: RepositoryRef | None, branch: str
     return True
 
 
+def covering(repository: RepositoryRef | None, branch: str) -> list[ColumnElement[bool]]:
+    """Selects the pull requests that a pause holds up."""
+    conditions = [pulls_table.c.repository == repository.key] if repository else []
+    return [*conditions, pulls_table.c.target == branch] if branch else conditions
+
+
 def _announce(
     connection: Connection, repository: RepositoryRef | None, branch: str, record: AuditRecord
 ) -> None:
     audit.add(connection, repository, record)
-    conditions = [pulls_table.c.repository == repository.key] if repository else []
-    pulls.wake_active(connection, *conditions, *([pulls_table.c.target == branch] if branch else []))
+    pulls.wake_active(connection, *covering(repository, branch))

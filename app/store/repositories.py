@@ -35,6 +35,14 @@ def load_all(connection: Connection) -> list[StoredRepository]:
     return [StoredRepository(**row._mapping) for row in rows]
 
 
+def as_spelt(connection: Connection, ref: RepositoryRef) -> RepositoryRef | None:
+    """For a name that a person typed, in whatever letter case."""
+    key = connection.scalar(
+        select(repositories.c.key).where(func.lower(repositories.c.key) == ref.key.lower())
+    )
+    return RepositoryRef.from_key(key) if key else None
+
+
 def register(connection: Connection, forge: str, info: RepositoryInfo, mode: str | None) -> StoredRepository:
     ref = RepositoryRef(forge, info.name)
     listed_at = connection.execute(select(forges.c.listed_at).where(forges.c.name == forge)).scalar_one()

@@ -38,4 +38,7 @@ sig: {en: Adds the label `sig/<name>`., zh: 添加标签 `sig/<name>`。}
 label: {en: Adds labels that the gate does not depend on., zh: 添加与合入条件无关的标签。}
 assign: {en: "Assigns people, or yourself.", zh: 指派负责人，默认为自己。}
 cc: {en: Requests reviews., zh: 邀请他人审查。}
+cherry-pick:
+  en: Opens a backport to each branch once this has merged. `/cherry-pick cancel` withdraws the request.
+  zh: 本 PR 合入后，向各分支创建同步 PR。`/cherry-pick cancel` 可撤回请求。
 help: {en: Shows this table., zh: 显示本表。}

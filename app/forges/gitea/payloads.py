@@ -59,6 +59,7 @@ def pull(within: RepositoryRef, data: Any) -> PullRequest:
         labels=frozenset(label["name"] for label in data["labels"] or ()),
         merge_commit=data["merge_commit_sha"],
         merged_by=login(data["merged_by"]) or None,
+        merge_base=data.get("merge_base") or None,
     )
 
 
