@@ -35,6 +35,9 @@ class Finding:
     id: str = ""
     # The first flagged line that the change added: a forge takes an inline comment there.
     inline_line: int | None = None
+    # A few lines on either side of the quotation, for the dashboard.
+    above: tuple[str, ...] = ()
+    below: tuple[str, ...] = ()
 
 
 class FileStatus(StrEnum):

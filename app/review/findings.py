@@ -11,6 +11,7 @@ from app.review.context import ReviewContext
 from app.review.secrets import mask_fragments, mask_secrets
 
 QUOTE_LINES = 6
+AROUND = 3
 QUOTE_WIDTH = 240
 MAX_SENTENCE = 1000
 MAX_SUGGESTION = 2000
@@ -36,12 +37,16 @@ def finish(context: ReviewContext, findings: Iterable[Finding]) -> list[Finding]
         identity = (finding.rule, finding.path, *"".join(lines[span.start - 1 : span.start]).split())
         seen[identity] += 1
         quoted = masked.get(finding.path, [])[span.start - 1 : span.stop - 1][:QUOTE_LINES]
+        above = masked.get(finding.path, [])[max(0, span.start - 1 - AROUND) : span.start - 1]
+        below = masked.get(finding.path, [])[span.start - 1 + len(quoted) :][:AROUND]
         flagged = "\n".join(lines[span.start - 1 : span.stop - 1])
         finished.append(
             replace(
                 finding,
                 id=hashlib.sha256(repr((identity, seen[identity])).encode()).hexdigest()[:ID_LENGTH],
                 quote="\n".join(shorten(line, QUOTE_WIDTH) for line in quoted),
+                above=tuple(shorten(line, QUOTE_WIDTH) for line in above),
+                below=tuple(shorten(line, QUOTE_WIDTH) for line in below),
                 inline_line=next((line for line in span if line in added.get(finding.path, ())), None),
                 message=presentable(finding.message, flagged),
                 remedy=finding.remedy and presentable(finding.remedy, flagged),

@@ -17,7 +17,9 @@ from app.domain.errors import MenshenError
 IDLE_SECONDS = 180
 MEMORY_BYTES = 4 * 1024**3
 NICENESS = 10
-MAX_PROCESSES = 4
+# A review takes two, and a long one must not keep all others waiting.
+MIN_PROCESSES = 3
+MAX_PROCESSES = 6
 # A child that has done this many tasks is replaced, which returns the memory of its caches.
 TASKS_PER_PROCESS = 500
 
@@ -74,7 +76,7 @@ class Pool:
             CONSTS.sleep_unit = 0.01  # closing waits this long
         # Forking saves each child its imports, but is safe only in a process that has no threads yet.
         context = multiprocessing.get_context("fork" if self._one_shot else "spawn")
-        size = 2 if self._one_shot else min(max(os.cpu_count() or 0, 2), MAX_PROCESSES)
+        size = 2 if self._one_shot else min(max(os.cpu_count() or 0, MIN_PROCESSES), MAX_PROCESSES)
         return ProcessPool(size, TASKS_PER_PROCESS, initializer=_confine, context=context)
 
     def _stop_if_idle(self) -> None:
