@@ -54,6 +54,7 @@ def seated_reader(
             runtime.settings.templates_dir,
             round=str(requests),
             wanted=_still_current(runtime, pull),
+            only=only,
         )
     finally:
         free.release()

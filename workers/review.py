@@ -18,6 +18,7 @@ from app.render.translations import translate
 from app.review import report
 from app.review.engine import Reviewer
 from app.review.model.outcome import MODEL, awaiting
+from app.service.backports import likeness_of
 from app.service.comments import put_comment
 from app.service.neighbours import rules_of
 from app.service.runtime import Runtime
@@ -102,6 +103,7 @@ def _publish(runtime: Runtime, pull: PullRequest, policy: Policy, review: Review
         dismissed=dismissed,
         fixed=[record.finding for record in records if record.fixed and record.finding],
         details_url=runtime.page_url(ref),
+        likeness=likeness_of(runtime, pull, review.base),
         max_chars=runtime.forge_of(ref.repository).capabilities.max_comment_characters - 1000,
     )
     put_comment(runtime, ref, "review", body)

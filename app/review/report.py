@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from app.domain.backport import Likeness
 from app.domain.review import FileStatus, Finding, Priority, Review
 from app.domain.text import Language
 from app.render import markdown
@@ -62,6 +63,7 @@ def review_comment(
     dismissed: Collection[str] = (),
     fixed: Sequence[Finding] = (),
     details_url: str | None = None,
+    likeness: Likeness | None = None,
     max_chars: int | None = MAX_CHARS,
     commands: bool = True,
 ) -> str:
@@ -88,6 +90,7 @@ def review_comment(
         "blocks": blocks(review, policy, dismissed),
         "blocks_at": policy.blocks_at,
         "details_url": details_url,
+        "likeness": likeness,
         "commands": commands,
     }
     limit = MAX_LISTED if max_chars else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from sqlalchemy import Connection
 
@@ -23,6 +24,8 @@ from app.store import backports, jobs
 
 # For one original, closed ones and mistyped branches included.
 MAX_BACKPORTS = 100
+# A review asks each time that it is published.
+_drifted_paths = lru_cache(maxsize=64)(drifted_paths)
 
 
 def take_orders(
@@ -125,5 +128,5 @@ def likeness_of(runtime: Runtime, pull: PullRequest, base: str) -> Likeness | No
     landing, mirror = item.origin.landing, runtime.mirror_of(pull.ref.repository)
     if not mirror.recover(item.original.number, landing.after):
         return None
-    differing = drifted_paths(mirror.repository, (landing.before, landing.after), (base, pull.head))
+    differing = _drifted_paths(mirror.repository, (landing.before, landing.after), (base, pull.head))
     return Likeness(item.original.number, differing)

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, inspect
 from app.config.settings import Settings
 from app.domain.errors import MenshenError
 from app.domain.pull import RepositoryRef
-from app.store import pauses, pulls, repositories, tables
+from app.store import operations, pauses, pulls, repositories, tables
 from app.store.database import SQLITE_FILE, Database
 
 MAX_REASON = 500
@@ -37,7 +37,7 @@ class Switch:
             lifted = pauses.resume(connection, self._repository, self._branch, self._actor)
             left = "".join(
                 f"\nStill paused: {_describe(row.repository, row.branch)}: {row.reason}"
-                for row in connection.execute(tables.pauses.select().order_by(tables.pauses.c.paused_at))
+                for row in operations.pauses(connection)
             )
         if not lifted:
             raise MenshenError(f"there is no pause for just {self._place}{left}")

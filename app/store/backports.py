@@ -83,9 +83,8 @@ def merges_beside(connection: Connection, pull: PullRequest) -> set[str]:
 def _load(connection: Connection, *conditions: ColumnElement[bool]) -> list[Backport]:
     columns = (column for column in backports.c if column is not backports.c.repository)
     rows = connection.execute(select(*columns).where(*conditions).order_by(backports.c.id))
-    return [
-        Backport(
-            **row._asdict() | {"original": PullRef.from_key(row.original), "state": BackportState(row.state)}
-        )
-        for row in rows
-    ]
+    return [_backport(**row._mapping) for row in rows]
+
+
+def _backport(original: str, state: str, **columns: Any) -> Backport:
+    return Backport(original=PullRef.from_key(original), state=BackportState(state), **columns)

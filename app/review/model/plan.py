@@ -32,7 +32,8 @@ MAX_LEADS = 64
 def plan(job: Job, request: Request) -> Plan:
     context = load_context(job.repository, job.change, Cache(job.cache_dir))
     ignored = path_matcher(job.ignore_paths)
-    files = triage(context, ignored).written
+    written = triage(context, ignored).written
+    files = [file for file in written if request.only is None or file.path in request.only]
     guidance = _guidance(job, [file.path for file in files])
     by_file = []
     for file in files:

@@ -48,6 +48,8 @@ class ModelReader:
     round: str = ""
     # False once there is a newer head. Asked often, and from several threads.
     wanted: Callable[[], bool] = lambda: True
+    # For a backport, the paths in which it differs from its original.
+    only: frozenset[str] | None = None
 
     def begin(self, job: Job, in_child: InChild, closed: Callable[[], bool]) -> "ModelRun":
         return ModelRun(self, job, in_child, closed)
@@ -115,7 +117,7 @@ class ModelRun:
         room = int(settings.prompt_tokens * (1 - FRAME_SHARE)) - estimate_tokens(instructions)
         version, budget = digest(settings.name, instructions), settings.tokens_per_pull
         plan: Plan = self._child(
-            "plan", "plan", Request(version, room, budget, memory.answered, memory.settled)
+            "plan", "plan", Request(version, room, budget, memory.answered, memory.settled, reader.only)
         )
         finder = Finder(
             self._calls,
@@ -145,7 +147,7 @@ class ModelRun:
             if piece.key in readings and readings[piece.key].change:
                 changes[piece.path][readings[piece.key].change] = None
         # From a few of the files, it would tell less than the model-free summary does.
-        if len(changes) * 2 <= len({piece.path for piece in plan.pieces}):
+        if self._reader.only is not None or len(changes) * 2 <= len({piece.path for piece in plan.pieces}):
             return None
         notes = {path: " ".join(list(texts)[:4]) for path, texts in changes.items()}
         return summarise(notes, self._calls, prompts, memory, room)

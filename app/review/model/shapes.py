@@ -92,6 +92,8 @@ class Request:
     # Pieces that have an answer, and those of them that need no new one.
     answered: frozenset[str] = frozenset()
     settled: frozenset[str] = frozenset()
+    # The only paths to read, if not all.
+    only: frozenset[str] | None = None
 
 
 @dataclass
