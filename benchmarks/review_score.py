@@ -52,8 +52,9 @@ def find_repository(folder: Path, name: str) -> Path:
 
 
 def review_with_command(path: Path, base: str, head: str, cache: Path, config: Path | None) -> Record:
-    command = [Path(sys.executable).with_name("menshen"), "review", f"{base}..{head}", "--repo", path]
-    command += ["--config", config] if config else []
+    program = Path(sys.executable).with_name("menshen")
+    command = [str(program), "review", f"{base}..{head}", "--repo", str(path)]
+    command += ["--config", str(config)] if config else []
     environment = os.environ | {"XDG_CACHE_HOME": str(cache)}
     done = subprocess.run([*command, "--format", "json"], capture_output=True, check=True, env=environment)
     return dict(json.loads(done.stdout))

@@ -117,7 +117,7 @@ class Module:
         return self.expects(node, "")
 
     def expects(self, node: ast.AST, errors: str) -> bool:
-        """Whether `try` catches an error whose name matches here, or a context such as `raises` awaits one."""
+        """Whether a `try` here catches an error of a matching name, or a context like `raises` does."""
         for outer in self.ancestors(node):
             if isinstance(outer, Function):
                 break
@@ -135,7 +135,7 @@ class Module:
         return False
 
     def node_at(self, start: tuple[int, int], end: tuple[int, int]) -> ast.AST:
-        """The innermost node around a span. Each end is a line and a count of characters, as tools give it."""
+        """The innermost node around a span. Each end is a line, and a count of characters within it."""
         first, last = (
             (line, len("".join(self.source.lines[line - 1 : line])[:column].encode()))
             for line, column in (start, end)

@@ -8,7 +8,7 @@ class Cart:
         self.clear = True  # <- method-hidden
 
     def clear(self):
-        free = self.limit  # <- missing-self
+        pass
 
     @property
     def size(self):

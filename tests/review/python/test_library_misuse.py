@@ -10,6 +10,7 @@ def setup(parser, name):
         pass
     if torch.cuda.is_available:  # <- method-not-called
         pass
+    print(name[: len(name) / 2])  # <- float-as-count
     return name.rstrip(".json")  # <- strip-is-not-a-suffix
 """
 SOUND = """

@@ -64,7 +64,8 @@ def test_only_diagnostics_that_the_code_bears_out_are_reported(expect, code):
         (
             CART,
             CART.replace("name", "name, count=1"),
-            "from .code import Cart\nclass Box(Cart):\n    def add_item(self, name): ...  # <- override-not-updated\n",
+            "from .code import Cart\nclass Box(Cart):\n"
+            "    def add_item(self, name): ...  # <- override-not-updated\n",
         ),
     ],
 )

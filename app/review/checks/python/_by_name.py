@@ -24,7 +24,8 @@ REMOVED = Rule(
     Priority.P1,
     0.7,
     Phrase(
-        "This change removes `{owner}.{name}` from {path}, and nothing else defines that name, but it is still used here.",
+        "This change removes `{owner}.{name}` from {path}, and nothing else defines that name, but it "
+        "is still used here.",
         "本次改动从 {path} 删除了 `{owner}.{name}`，仓库中也没有其他同名定义，但此处仍在使用。",
     ),
     Phrase("Update this use, or keep the definition.", "请更新这处使用，或保留原定义。"),
@@ -34,7 +35,8 @@ OVERRIDE = Rule(
     Priority.P1,
     0.75,
     Phrase(
-        "`{owner}.{name}` now takes `{added}`, but this override still has the old parameters, so a call that passes it fails.",
+        "`{owner}.{name}` now takes `{added}`, but this override still has the old parameters, so a "
+        "call that passes it fails.",
         "`{owner}.{name}` 新增了参数 `{added}`，而此处的重写仍是旧签名，传入该参数的调用会出错。",
     ),
     Phrase("Add the parameter here too.", "请在此处同样加上该参数。"),

@@ -40,8 +40,8 @@ class Code:
                 else:
                     yield from self.module.walk(node)
 
-    def each(self, *kinds: type[Node]) -> list[Node]:
-        return [node for kind in kinds for node in self._kinds[kind]]  # type: ignore[misc]
+    def each(self, kind: type[Node]) -> list[Node]:
+        return self._kinds[kind]  # type: ignore[return-value]
 
     @cached_property
     def functions(self) -> list[Function]:
@@ -50,7 +50,9 @@ class Code:
     @cached_property
     def blocks(self) -> list[list[ast.stmt]]:
         owners = (
-            nodes for kind, nodes in self._kinds.items() if issubclass(kind, ast.stmt | ast.ExceptHandler)
+            nodes
+            for kind, nodes in list(self._kinds.items())
+            if issubclass(kind, ast.stmt | ast.ExceptHandler)
         )
         return [
             self.module.tree.body,

@@ -82,7 +82,8 @@ def sources_mentioning(snapshot: Snapshot, names: Iterable[str]) -> list[Source]
 def is_set_from_outside(sources: Iterable[Source], name: str) -> bool:
     """By `thing.name = ...` on anything but `self`, or by a string, as in `setattr`."""
     pattern = re.compile(
-        rf"""(?<!\bself)\.{name}\b\s*(,[\w., ]*)?=(?!=)|(?<!attr\(self, )["']{name}["']|setattr\(self, ["']{name}["']"""
+        rf"(?<!\bself)\.{name}\b\s*(,[\w., ]*)?=(?!=)"
+        rf"""|(?<!attr\(self, )["']{name}["']|setattr\(self, ["']{name}["']"""
     )
     return _on_any_line(pattern, sources, name)
 

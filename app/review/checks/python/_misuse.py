@@ -70,8 +70,10 @@ MISUSE_RULES = (
     | _OPERATIONS
     | {"missing-union-attribute", "invalid-assignment", "invalid-argument-type"}
 )
+_STRICT_BUILTINS = {"len", "range", "open", "hasattr", "getattr", "isinstance", "sum", "int", "float"}
 _BUILTIN = re.compile(
-    r"(Literal|list|dict|set|frozenset|tuple|str|bytes|int|float|bool|dict_\w+|Path|bound method|def|GeneratorType|CoroutineType|map|filter|zip)\b"
+    r"(Literal|list|dict|set|frozenset|tuple|str|bytes|int|float|bool|dict_\w+|Path"
+    r"|bound method|def|GeneratorType|CoroutineType|map|filter|zip)\b"
 )
 
 
@@ -95,25 +97,28 @@ def misuse(site: Site) -> Finding | None:
             _is_library_argument(module, node) and _is_builtin(site.quoted[-1]) and _is_evident(module, node)
         )
     elif rule in _OPERATIONS:
-        types = re.findall(r"(?:type|and) `(.+?)`", message)
-        operands = [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
-        if (
-            rule in ("not-iterable", "invalid-await", "invalid-context-manager", "invalid-raise")
-            or not operands
-        ):
-            operands = [node]  # type: ignore[list-item]
-        elif isinstance(node, ast.Subscript | ast.Call):
-            operands = operands[:1]
-        known = [name for name in types if name != "Unknown"]
-        wrong = all(map(_is_builtin, known)) and all(_is_evident(module, each) for each in operands)
-        wrong = (
-            wrong
-            and bool(known or rule != "missing-attribute")
-            and not (rule == "missing-attribute" and known[0].startswith(("def", "bound")))
-        )
+        types = [name for name in re.findall(r"(?:type|and) `(.+?)`", message) if name != "Unknown"]
+        wrong = all(map(_is_builtin, types)) and all(_is_evident(module, each) for each in _operands(site))
+        if rule == "missing-attribute":
+            # Functions take any attribute, and a message with no type is about a module.
+            wrong = wrong and bool(types) and not types[0].startswith(("def", "bound"))
     else:
         wrong = rule in _CERTAIN
     return site.report(WRONG_TYPE, code=quote(node)) if wrong else None
+
+
+def _operands(site: Site) -> list[ast.AST]:
+    """The values whose types the diagnostic depends on."""
+    match site.diagnostic.rule, site.node:
+        case "unsupported-operator", node:
+            return [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
+        case "not-subscriptable" | "missing-attribute" | "index-out-of-bounds", ast.Subscript(
+            value
+        ) | ast.Attribute(value):
+            return [value]
+        case "not-callable", ast.Call(function):
+            return [function]
+    return [site.node]
 
 
 def _is_resolved(site: Site, call: ast.Call) -> bool:
@@ -141,9 +146,7 @@ def _is_library_argument(module: Module, node: ast.AST) -> bool:
     call = module.parents[node]
     name = dotted(call.func).partition(".")[0] if isinstance(call, ast.Call) else ""
     imported = (alias.name for each in module.every(ast.Import) for alias in each.names)
-    return name in ("len", "range", "open", "hasattr", "getattr", "isinstance", "sum", "int", "float") or (
-        name in sys.stdlib_module_names and name in imported
-    )
+    return name in _STRICT_BUILTINS or (name in sys.stdlib_module_names and name in imported)
 
 
 def _is_evident(module: Module, value: ast.AST) -> bool:

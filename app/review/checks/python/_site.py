@@ -36,4 +36,4 @@ class Site:
     def report(self, rule: Rule, **values: object) -> Finding:
         reason = self.diagnostic.message.rstrip(".")
         reason = reason[:1].lower() + reason[1:]
-        return rule.at(self.diagnostic.path, self.diagnostic.line, reason=reason, **values)
+        return rule.at(self.diagnostic.path, self.diagnostic.line, None, None, reason=reason, **values)

@@ -20,10 +20,12 @@ _SCRIPT_METADATA = re.compile(r"^# /// script", re.MULTILINE)
 # A class whose base is unknown may have any attribute, and most model code derives from this one.
 _ANYTHING = "from typing import Any\ndef __getattr__(name: str) -> Any: ...\n"
 _MODULE_MEMBERS = (
-    "add_module apply bfloat16 buffers children compile cpu cuda double eval extra_repr float forward get_buffer "
+    "add_module apply bfloat16 buffers children compile cpu cuda double eval extra_repr float forward "
+    "get_buffer "
     "get_parameter get_submodule half load_state_dict modules named_buffers named_children named_modules "
     "named_parameters npu parameters register_buffer register_forward_hook register_forward_pre_hook "
-    "register_full_backward_hook register_module register_parameter requires_grad_ state_dict to to_empty train "
+    "register_full_backward_hook register_module register_parameter requires_grad_ state_dict to "
+    "to_empty train "
     "training type zero_grad _apply _buffers _load_from_state_dict _modules _parameters __call__ __init__"
 )
 _TORCH_STUBS = (
@@ -81,7 +83,7 @@ def run_tool(command: Sequence[str], folder: Path) -> bytes:
 
 def run_ruff(sources: Sequence[Source], codes: Iterable[str], minor: int = NEWEST_MINOR) -> list[Diagnostic]:
     """Syntax errors, as Python 3.`minor` sees them, come with any choice of codes."""
-    from ruff import find_ruff_bin
+    from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
     if not sources:
         return []

@@ -39,7 +39,8 @@ SHIFTED = Rule(
     Priority.P1,
     0.7,
     Phrase(
-        "`{name}` lands in the parameter `{parameter}` of `{callee}`, whose own `{name}` is left at its default.",
+        "`{name}` lands in the parameter `{parameter}` of `{callee}`, whose own `{name}` is left at "
+        "its default.",
         "`{name}` 实际传给了 `{callee}` 的参数 `{parameter}`，而它的 `{name}` 参数仍是默认值。",
     ),
     Phrase("Pass it as `{name}=...`.", "请写成 `{name}=...`。"),

@@ -21,7 +21,8 @@ HALF_EDITED = Rule(
     Priority.P2,
     0.7,
     Phrase(
-        "This repeats line {line} with `{old}` changed to `{new}` in {count} places, but `{name}` was left as it was.",
+        "This repeats line {line} with `{old}` changed to `{new}` in {count} places, but `{name}` was "
+        "left as it was.",
         "此处仿照第 {line} 行编写，有 {count} 处把 `{old}` 改成了 `{new}`，但 `{name}` 没有改。",
     ),
     Phrase("Check whether it should be `{expected}`.", "请确认此处是否应为 `{expected}`。"),

@@ -20,7 +20,8 @@ WRONG_SUBJECT = Rule(
     Priority.P2,
     0.65,
     Phrase(
-        "The condition tests `{tested}`, but its message speaks only of `{named}`, as the check on line {line} does.",
+        "The condition tests `{tested}`, but its message speaks only of `{named}`, as the check on "
+        "line {line} does.",
         "条件检查的是 `{tested}`，报错信息却和第 {line} 行的检查一样只提到 `{named}`。",
     ),
     Phrase("Correct whichever of the two was left over from the copy.", "请修正复制后漏改的那一处。"),

@@ -40,7 +40,8 @@ NO_PREFIX = Rule(
     Priority.P2,
     0.8,
     Phrase(
-        "`{placeholder}` names a variable, but its string has no `f` prefix, so the braces appear as they are.",
+        "`{placeholder}` names a variable, but its string has no `f` prefix, so the braces appear as "
+        "they are.",
         "`{placeholder}` 引用了变量，但所在字符串缺少 `f` 前缀，花括号会被原样输出。",
     ),
     Phrase("Add the prefix to that piece of the string.", "请为这一段字符串加上 `f` 前缀。"),
@@ -93,11 +94,11 @@ def _arguments(code: Code, call: ast.Call) -> Iterator[Finding]:
     if _prints_as_is(call):
         if values and (found := placeholders or re.findall(r"\{\}", message)):
             yield code.report(NEVER_FILLED, call, callee=call.func, placeholder=found[0])
-    elif _is_logging(call) and len(placeholders) != len(values) and not re.search(r"%[(*]|%\.\*", message):
+    elif _is_logging(call) and len(placeholders) != len(values):
         # Other logging libraries fill in braces, or take their values by keyword.
-        if not re.search(r"loguru|structlog|twisted", code.module.source.text) and (
-            values or re.search(r"%[sdr]\b", message)
-        ):
+        is_standard = not re.search(r"loguru|structlog|twisted", code.module.source.text)
+        is_countable = not re.search(r"%[(*]|%\.\*", message) and (values or re.search(r"%[sdr]\b", message))
+        if is_standard and is_countable:
             yield code.report(COUNT, call, callee=call.func, expected=len(placeholders), actual=len(values))
 
 

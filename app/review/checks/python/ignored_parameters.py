@@ -32,7 +32,8 @@ NOT_PASSED = Rule(
     Priority.P2,
     0.7,
     Phrase(
-        "The parameter `{name}` is never read. `{callee}` takes a `{name}` too, but this call leaves it at its default.",
+        "The parameter `{name}` is never read. `{callee}` takes a `{name}` too, but this call leaves "
+        "it at its default.",
         "参数 `{name}` 从未被读取；`{callee}` 也有同名参数，但这次调用没有传入，只会使用默认值。",
     ),
     Phrase("Pass `{name}={name}`.", "请传入 `{name}={name}`。"),

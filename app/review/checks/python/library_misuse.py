@@ -8,7 +8,7 @@ from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
-from app.review.syntax.python import dotted
+from app.review.syntax.python import dotted, last_name
 from app.review.syntax.python_tree import (
     Module,
     string_of,
@@ -78,6 +78,16 @@ NOT_CALLED = Rule(
     ),
     Phrase("Call it.", "请加上括号调用。"),
 )
+FRACTION = Rule(
+    "python.float-as-count",
+    Priority.P1,
+    0.9,
+    Phrase(
+        "`{division}` is a float, which neither `range` nor a slice accepts.",
+        "`{division}` 的结果是浮点数，`range` 和切片都不接受。",
+    ),
+    Phrase("Divide with `//`.", "请改用 `//`。"),
+)
 _ENVIRONMENT = ("os.getenv", "os.environ.get", "getenv", "environ.get")
 _KNOWN_METHODS = {
     "is_available",
@@ -116,6 +126,10 @@ def library_misuse(code: Code) -> Iterator[Finding]:
             case ast.Call(ast.Name("bool"), [ast.Call(_, [_, ast.Constant(default)]) as read]):
                 if dotted(read.func) in _ENVIRONMENT and isinstance(default, str) and default:
                     yield code.report(TEXT_AS_FLAG, call, code=call)
+    for division in code.each(ast.BinOp):
+        use = code.module.parents[division]
+        if isinstance(division.op, ast.Div) and (isinstance(use, ast.Slice) or last_name(use) == "range"):
+            yield code.report(FRACTION, division, division=division)
     for test in code.each(ast.Compare):
         if isinstance(other := test.comparators[0], ast.Constant) and isinstance(other.value, int):
             value = code.value_of(test.left)

@@ -75,12 +75,14 @@ _CODES = (
     (FORMAT, "F50 F52 PLE1300 PLE1307"),
     (
         FAILS,
-        "F62 F70 F822 F823 F901 B016 B030 PLE01 PLE0237 PLE0241 PLE030 PLE060 PLE0643 PLE1132 PLE1142 PLE1507 PLE1700 PLW0245 PLW1501 RUF008 RUF016 TC004",
+        "F62 F70 F822 F823 F901 B016 B030 PLE01 PLE0237 PLE0241 PLE030 PLE060 PLE0643 PLE1132 PLE1142 "
+        "PLE1507 PLE1700 PLW0245 PLW1501 RUF008 RUF016 TC004",
     ),
     (NO_EFFECT, "B015 B018 B032"),
     (
         MISLEADING,
-        "F631 F632 F634 B002 B003 B012 B025 B029 B031 B035 PLW0128 PLW0129 PLW0177 PLW0711 PLW2101 PGH005 RUF024 RUF026 RUF030 RUF064 YTT10 YTT30",
+        "F631 F632 F634 B002 B003 B012 B025 B029 B031 B035 PLW0128 PLW0129 PLW0177 PLW0711 PLW2101 "
+        "PGH005 RUF024 RUF026 RUF030 RUF064 YTT10 YTT30",
     ),
     (DEBUGGER, "T100"),
 )
@@ -140,7 +142,7 @@ def _matters(module: Module, node: ast.AST, rule: Rule, diagnostic: Diagnostic) 
     if diagnostic.rule == "F822":
         return "__getattr__" not in module.source.text and not diagnostic.path.endswith("__init__.py")
     if diagnostic.rule == "F811":
-        # A second import is harmless, a decorator may have registered the first, and a fixture is meant to shadow.
+        # A second import is harmless, and a decorator may have registered the first definition.
         return isinstance(node, Function | ast.ClassDef) and (
             not node.decorator_list or node.name.startswith("test")
         )

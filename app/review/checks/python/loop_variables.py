@@ -57,7 +57,11 @@ def loop_variables(code: Code) -> Iterator[Finding]:
                 yield from _read_after_the_end(code, flow, loop)
     for loop in code.each(ast.For):
         yield from _ignored(code, loop.target, loop.iter, loop.body)
-    for node in (*code.each(ast.ListComp), *code.each(ast.GeneratorExp)):
+    comprehensions: list[ast.ListComp | ast.GeneratorExp] = [
+        *code.each(ast.ListComp),
+        *code.each(ast.GeneratorExp),
+    ]
+    for node in comprehensions:
         if len(node.generators) == 1:
             clause = node.generators[0]
             yield from _ignored(code, clause.target, clause.iter, [node.elt, *clause.ifs])

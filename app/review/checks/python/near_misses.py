@@ -22,8 +22,9 @@ NEAR_MISS = Rule(
     Priority.P2,
     0.65,
     Phrase(
-        "`{name}` is {use} here and occurs nowhere else in the repository, while line {line} uses `{similar}` on the same `{owner}`.",
-        "`{name}` 在仓库中仅此一处{use_zh}，而第 {line} 行对同一个 `{owner}` 使用的是 `{similar}`。",
+        "`{name}` occurs here and nowhere else in the repository, while line {line} uses `{similar}` "
+        "on the same `{owner}`.",
+        "`{name}` 在仓库中仅此一处出现，而第 {line} 行对同一个 `{owner}` 使用的是 `{similar}`。",
     ),
     Phrase("Use the same name in both places.", "请统一两处的名称。"),
 )
@@ -32,7 +33,8 @@ _Access = ast.Attribute | ast.Subscript
 
 @check("python.near-misses", "python")
 def near_misses(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Finding]:
-    suspects = []
+    suspects: list[tuple[Code, _Access, _Access]] = []
+
     for file in files:
         if (code := new_code(file)) and not code.is_test:
             suspects += [(code, *suspect) for suspect in _suspects(code, file)]
@@ -41,13 +43,10 @@ def near_misses(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterato
     for code, node, other in suspects:
         name = _key(node)
         if not any(source.path != code.path and name in source.text for source in elsewhere):
-            use, use_zh = ("written", "写入") if isinstance(node.ctx, ast.Store) else ("read", "读取")
             yield code.report(
                 NEAR_MISS,
                 node,
                 name=name,
-                use=use,
-                use_zh=use_zh,
                 line=other.lineno,
                 similar=_key(other),
                 owner=node.value,
@@ -61,7 +60,8 @@ def _key(node: _Access) -> str:
 def _suspects(code: Code, file: ChangedFile) -> Iterator[tuple[_Access, _Access]]:
     module = code.module
     counts = Counter(re.findall(r"\w+", module.source.text))
-    for node in (*code.each(ast.Attribute), *code.each(ast.Subscript)):
+    accesses: list[_Access] = [*code.each(ast.Attribute), *code.each(ast.Subscript)]
+    for node in accesses:
         name = _key(node)
         if (
             counts[name] != 1
@@ -77,7 +77,10 @@ def _suspects(code: Code, file: ChangedFile) -> Iterator[tuple[_Access, _Access]
             and dotted(node.value) != "self"
         ):
             continue
-        for other in module.every(type(node)):
+        others: Sequence[_Access] = (
+            module.every(ast.Attribute) if isinstance(node, ast.Attribute) else module.every(ast.Subscript)
+        )
+        for other in others:
             if (
                 _is_near(name, _key(other))
                 and text(other.value) == text(node.value)

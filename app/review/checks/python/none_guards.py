@@ -21,7 +21,8 @@ INVERTED = Rule(
     Priority.P1,
     0.85,
     Phrase(
-        "`{use}` is evaluated only when `{test}` has shown that `{subject}` is missing, so it fails every time.",
+        "`{use}` is evaluated only when `{test}` has shown that `{subject}` is missing, so it fails "
+        "every time.",
         "只有当 `{test}` 表明 `{subject}` 不存在时才会执行 `{use}`，因此必然出错。",
     ),
     Phrase("Reverse the test, or swap `and` and `or`.", "请将判断取反，或对调 `and` 与 `or`。"),
@@ -31,7 +32,8 @@ TOO_LATE = Rule(
     Priority.P2,
     0.65,
     Phrase(
-        "`{use}` runs before line {line} checks whether `{name}` is None. If it can be None, this line fails first.",
+        "`{use}` runs before line {line} checks whether `{name}` is None. If it can be None, this line "
+        "fails first.",
         "`{use}` 先于第 {line} 行对 `{name}` 的 None 判断执行；若它可能为 None，这一行会先出错。",
     ),
     Phrase("Move this use below the check.", "请将这处使用移到判断之后。"),

@@ -27,8 +27,10 @@ UNGUARDED = Rule(
     Priority.P2,
     0.65,
     Phrase(
-        "`{name}` is imported unconditionally, while {count} other files under `{folder}` allow for its absence (such as {example}) and {plain} import it like this.",
-        "此处无条件导入了 `{name}`，而 `{folder}` 下有 {count} 个文件考虑了它未安装的情况（如 {example}），像这样直接导入的有 {plain} 个。",
+        "`{name}` is imported unconditionally, while {count} other files under `{folder}` allow for "
+        "its absence (such as {example}) and {plain} import it like this.",
+        "此处无条件导入了 `{name}`，而 `{folder}` 下有 {count} 个文件考虑了它未安装的情况（如 "
+        "{example}），像这样直接导入的有 {plain} 个。",
     ),
     Phrase(
         "Guard the import as they do, or move it into the function that needs it.",
@@ -40,7 +42,8 @@ NOT_IMPORTED = Rule(
     Priority.P1,
     0.75,
     Phrase(
-        "`{name}` is imported only if `{test}`, but is needed here as soon as the module loads, which otherwise raises NameError.",
+        "`{name}` is imported only if `{test}`, but is needed here as soon as the module loads, which "
+        "otherwise raises NameError.",
         "`{name}` 仅在 `{test}` 成立时才导入，而此处在模块加载时就要用到它，否则会抛出 NameError。",
     ),
     Phrase(

@@ -19,7 +19,8 @@ NO_OPTION = Rule(
     Priority.P1,
     0.8,
     Phrase(
-        "`{read}` is read, but none of the {count} options of this file's parser has that name, so it raises AttributeError.",
+        "`{read}` is read, but none of the {count} options of this file's parser has that name, so it "
+        "raises AttributeError.",
         "此处读取了 `{read}`，但本文件解析器的 {count} 个选项中没有它，会抛出 AttributeError。",
     ),
     Phrase("Add the option, or use an existing one's name.", "请添加该选项，或改用已有选项的名称。"),

@@ -26,12 +26,15 @@ NEW_TYPING = Rule(
     Priority.P1,
     0.8,
     Phrase(
-        "`{code}` is evaluated at run time and needs Python 3.{needed}, but {path} says that 3.{minor} is supported.",
+        "`{code}` is evaluated at run time and needs Python 3.{needed}, but {path} says that 3.{minor} "
+        "is supported.",
         "`{code}` 会在运行时求值，需要 Python 3.{needed}，而 {path} 声明支持 3.{minor}。",
     ),
     Phrase(
-        "Use `typing`'s names, such as `Optional` and `List`; for an annotation, `from __future__ import annotations` also works.",
-        "请改用 `typing` 中的 `Optional`、`List` 等；若是注解，也可加上 `from __future__ import annotations`。",
+        "Use `typing`'s names, such as `Optional` and `List`; for an annotation, "
+        "`from __future__ import annotations` also works.",
+        "请改用 `typing` 中的 `Optional`、`List` 等；若是注解，也可加上 "
+        "`from __future__ import annotations`。",
     ),
 )
 NEW_SYNTAX = Rule(

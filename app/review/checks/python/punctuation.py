@@ -78,7 +78,12 @@ def punctuation(code: Code) -> Iterator[Finding]:
                     and not text(target).endswith(("s", "_"))
                 ):
                     yield code.report(STRAY_COMMA, value, _written(code, value)[:-1], target=target)
-    for items in (node.elts for kind in (ast.List, ast.Tuple, ast.Set) for node in code.each(kind)):
+    collections: list[ast.List | ast.Tuple | ast.Set] = [
+        *code.each(ast.List),
+        *code.each(ast.Tuple),
+        *code.each(ast.Set),
+    ]
+    for items in (node.elts for node in collections):
         for item in items if len(items) > 1 else ():
             # Words only: sentences and paths are split over lines on purpose.
             if re.fullmatch(r"[\w.:-]+", string_of(item) or "") and re.search(
@@ -87,11 +92,11 @@ def punctuation(code: Code) -> Iterator[Finding]:
                 yield code.report(MISSING_COMMA, item, joined=item)
     for test in code.each(ast.Compare):
         match test:
-            case ast.Compare(_, [ast.In() | ast.NotIn()], [ast.Constant(str(word)) as value]) if (
+            case ast.Compare(_, [ast.In() | ast.NotIn()], [ast.Constant(str(word)) as lone]) if (
                 word.isidentifier()
             ):
                 if _written(code, test).endswith(")"):
-                    yield code.report(SUBSTRING, test, value=value)
+                    yield code.report(SUBSTRING, test, value=lone)
             case ast.Compare(
                 ast.BinOp(_, ast.Add() | ast.Sub(), ast.BinOp(_, ast.Mod()) as tight),
                 [ast.Eq() | ast.NotEq()],

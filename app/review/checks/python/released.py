@@ -29,7 +29,8 @@ EXHAUSTED = Rule(
     Priority.P1,
     0.8,
     Phrase(
-        "`{name}` is an iterator (line {line}) and yields its items only once. The second time that it is gone through, it is empty.",
+        "`{name}` is an iterator (line {line}) and yields its items only once. The second time that it "
+        "is gone through, it is empty.",
         "`{name}` 是迭代器（第 {line} 行），只能遍历一次；再次遍历时已经为空。",
     ),
     Phrase("Store it as a list.", "请先将其转为列表。"),

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from app.domain.review import Finding, Priority
@@ -53,6 +53,8 @@ ITEM = Rule(
     ),
     Phrase("Check whether another value was meant.", "请确认此处是否本应是另一个值。"),
 )
+MAX_OPERANDS = 20
+_DIFFERS_EACH_TIME = re.compile(r"\b(next|pop|read\w*|rand\w*|time)\(")
 _POINTLESS_ON_ITSELF = (ast.Sub, ast.Div, ast.FloorDiv, ast.Mod, ast.BitAnd, ast.BitOr, ast.BitXor)
 _COMPARING = {"min", "max", "minimum", "maximum", "allclose", "equal", "isclose"}
 
@@ -61,14 +63,12 @@ _COMPARING = {"min", "max", "minimum", "maximum", "allclose", "equal", "isclose"
 def repeats(code: Code) -> Iterator[Finding]:
     yield from _operands(code)
     for branch in code.each(ast.If):
-        outer = code.module.parents[branch]
-        if len(branch.body) == len(branch.orelse) and not (
-            isinstance(outer, ast.If) and outer.orelse == [branch]
-        ):
-            if all(text(one) == text(other) for one, other in zip(branch.body, branch.orelse, strict=True)):
-                yield code.report(BRANCHES, branch, test=branch.test)
+        # The last case of a chain often spells out what the `else` does too.
+        is_elif = getattr(code.module.parents[branch], "orelse", None) == [branch]
+        if not is_elif and len(branch.body) == len(branch.orelse) and _same(code, branch.body, branch.orelse):
+            yield code.report(BRANCHES, branch, test=branch.test)
     for choice in code.each(ast.IfExp):
-        if text(choice.body) == text(choice.orelse):
+        if _same(code, [choice.body], [choice.orelse]):
             yield code.report(BRANCHES, choice, test=choice.test)
     if not code.is_test:
         for block in code.blocks:
@@ -76,27 +76,35 @@ def repeats(code: Code) -> Iterator[Finding]:
         yield from _items(code)
 
 
+def _same(code: Code, one: Sequence[ast.AST], other: Sequence[ast.AST]) -> bool:
+    same_size = len(code.module.walk(*one)) == len(code.module.walk(*other))
+    return same_size and list(map(text, one)) == list(map(text, other))
+
+
 def _operands(code: Code) -> Iterator[Finding]:
-    groups: list[tuple[ast.expr, list[ast.expr]]] = [(node, node.values) for node in code.each(ast.BoolOp)]
-    if not code.is_test:
+    for whole, operands in _operations(code):
+        varying = [operand for operand in operands[:MAX_OPERANDS] if not isinstance(operand, ast.Constant)]
+        for one, other in combinations(varying, 2):
+            if (
+                type(one) is type(other)
+                and _same(code, [one], [other])
+                and not _DIFFERS_EACH_TIME.search(text(one))
+            ):
+                yield code.report(OPERAND, other, operand=other, whole=whole)
+
+
+def _operations(code: Code) -> Iterator[tuple[ast.expr, list[ast.expr]]]:
+    yield from ((node, node.values) for node in code.each(ast.BoolOp))
+    if code.is_test:
+        return
+    for test in code.each(ast.Compare):
         # `x != x` is a test for NaN.
-        comparisons = (
-            node
-            for node in code.each(ast.Compare)
-            if not isinstance(node.ops[0], ast.NotEq | ast.Eq) or not isinstance(node.left, ast.Name)
-        )
-        groups += [(node, [node.left, node.comparators[0]]) for node in comparisons]
-        groups += [
-            (node, [node.left, node.right])
-            for node in code.each(ast.BinOp)
-            if isinstance(node.op, _POINTLESS_ON_ITSELF)
-        ]
-        groups += [(node, node.args) for node in code.each(ast.Call) if last_name(node) in _COMPARING]
-    for whole, operands in groups:
-        for one, other in combinations(operands[:20], 2):
-            if type(one) is type(other) and not isinstance(one, ast.Constant) and text(one) == text(other):
-                if not re.search(r"\b(next|pop|read\w*|rand\w*|time)\(", text(one)):
-                    yield code.report(OPERAND, other, operand=other, whole=whole)
+        if not (isinstance(test.ops[0], ast.Eq | ast.NotEq) and isinstance(test.left, ast.Name)):
+            yield test, [test.left, test.comparators[0]]
+    for operation in code.each(ast.BinOp):
+        if isinstance(operation.op, _POINTLESS_ON_ITSELF):
+            yield operation, [operation.left, operation.right]
+    yield from ((call, call.args) for call in code.each(ast.Call) if last_name(call) in _COMPARING)
 
 
 def _assigned_twice(code: Code, block: list[ast.stmt]) -> Iterator[Finding]:

@@ -14,7 +14,6 @@ from app.review.syntax.python import Function, decorators, dotted, last_name, st
 from app.review.syntax.python_flow import leaves
 from app.review.syntax.python_tree import (
     Jump,
-    Module,
     is_none,
     parameters,
     text,
@@ -25,7 +24,8 @@ DROPPED = Rule(
     Priority.P2,
     0.7,
     Phrase(
-        "This path ends by calling `{callee}` and returns None, while line {line} returns that call's result.",
+        "This path ends by calling `{callee}` and returns None, while line {line} returns that call's "
+        "result.",
         "这条路径调用 `{callee}` 后返回 None，而第 {line} 行返回的是该调用的结果。",
     ),
     Phrase("Return the result here too.", "请在此处同样返回结果。"),
@@ -79,19 +79,21 @@ def returns(code: Code) -> Iterator[Finding]:
     for function in code.functions:
         yield from _dropped(code, function)
     for block in code.blocks:
-        for jump, after in pairwise(block):
-            # A `raise` or bare `return` at the top switches code off on purpose.
-            deliberate = isinstance(jump, ast.Raise) or jump is block[0]
-            if isinstance(jump, Jump) and not deliberate and not isinstance(after, Jump | ast.Pass):
-                if not code.module.find(ast.Yield, after) and not isinstance(
-                    getattr(after, "value", None), ast.Constant
-                ):
-                    yield code.report(UNREACHABLE, after, line=jump.lineno)
+        # A `raise`, or an exit at the very top, switches code off on purpose.
+        for jump, after in pairwise(block[1:]):
+            if isinstance(jump, ast.Return | ast.Continue | ast.Break) and _does_something(after):
+                yield code.report(UNREACHABLE, after, line=jump.lineno)
     # The callers of an edited function need not have been edited themselves.
     edited = {function.name for function in code.functions}
     calls = [call for call in code.module.every(ast.Call) if last_name(call) in edited]
     for call in dict.fromkeys([*code.each(ast.Call), *calls]):
         yield from _misread(code, call)
+
+
+def _does_something(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Expr):
+        return not isinstance(statement.value, ast.Constant | ast.Yield)
+    return not isinstance(statement, Jump | ast.Pass)
 
 
 def _returns(function: Function) -> list[ast.Return]:
@@ -124,11 +126,14 @@ def _dropped(code: Code, function: Function) -> Iterator[Finding]:
         outer = code.module.scope(function)
         if same and last_name(call) != function.name:
             yield code.report(DROPPED, call, f"return {text(call)}", callee=call.func, line=same[0].lineno)
-        elif isinstance(outer, Function) and dotted(call.func) in parameters(outer) and not code.is_test:
-            if "wraps" in decorators(function) and not re.search(
-                "init|set|test", outer.name + text(call.func)
-            ):
-                yield code.report(WRAPPER, call, callee=call.func)
+        elif isinstance(outer, Function) and not code.is_test and _wraps(outer, function, call):
+            yield code.report(WRAPPER, call, callee=call.func)
+
+
+def _wraps(decorator: Function, wrapper: Function, call: ast.Call) -> bool:
+    """Whether the call is to the decorated function, and that function may have a result."""
+    has_no_result = re.search("init|set|test", decorator.name + text(call.func))
+    return "wraps" in decorators(wrapper) and dotted(call.func) in parameters(decorator) and not has_no_result
 
 
 def _misread(code: Code, call: ast.Call) -> Iterator[Finding]:
@@ -145,45 +150,23 @@ def _misread(code: Code, call: ast.Call) -> Iterator[Finding]:
         return
     if any(isinstance(node, ast.Yield | ast.YieldFrom) for node in module.walk(function)):
         return
-    returned = _returns(function)
-    last = function.body[-1]
-    is_placeholder = (
-        leaves(last)
-        or isinstance(last, ast.Pass)
-        or (isinstance(last, ast.Expr) and isinstance(last.value, ast.Constant))
-    )
-    if not returned and not is_placeholder and not code.is_test:
+    returned, last = _returns(function), function.body[-1]
+    if not returned and _does_something(last) and not leaves(last) and not code.is_test:
         yield code.report(NOTHING, call, callee=call.func, line=function.lineno)
-    match use:
-        case ast.Assign([ast.Tuple(targets)]) if not module.find(ast.Starred, *targets):
-            for node in returned:
-                if (
-                    isinstance(node.value, ast.Tuple)
-                    and not module.find(ast.Starred, node)
-                    and len(node.value.elts) != len(targets)
-                ):
-                    # A parameter may choose between shapes.
-                    if not any(
-                        dotted(name) in parameters(function)
-                        for test in _tests(module, function)
-                        for name in _flags(test)
-                    ):
-                        yield code.report(
-                            ARITY,
-                            call,
-                            expected=len(targets),
-                            callee=call.func,
-                            actual=len(node.value.elts),
-                            line=node.lineno,
-                        )
-                    break
+    expected = _size(use.targets[0]) if isinstance(use, ast.Assign) else 0
+    sizes = {_size(node.value): node for node in returned}
+    # A parameter may choose between shapes.
+    tested = module.names(*(test for node in returned for test in module.conditions(node)))
+    if expected and (len(sizes) == 1 or tested.isdisjoint(parameters(function))):
+        for size, node in sizes.items():
+            if size not in (0, expected):
+                yield code.report(
+                    ARITY, call, expected=expected, callee=call.func, actual=size, line=node.lineno
+                )
+                return
 
 
-def _tests(module: Module, function: Function) -> list[ast.expr]:
-    returned = _returns(function)
-    sizes = {len(node.value.elts) if isinstance(node.value, ast.Tuple) else 0 for node in returned}
-    return [test for node in returned for test in module.conditions(node)] if len(sizes) > 1 else []
-
-
-def _flags(test: ast.expr) -> Iterator[ast.AST]:
-    return ast.walk(test)
+def _size(node: ast.expr | None) -> int:
+    """0 for anything but a tuple of known length."""
+    items = node.elts if isinstance(node, ast.Tuple) else []
+    return 0 if any(isinstance(item, ast.Starred) for item in items) else len(items)

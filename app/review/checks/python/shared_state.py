@@ -21,7 +21,8 @@ DEFAULT = Rule(
     Priority.P2,
     0.75,
     Phrase(
-        "This changes `{name}`, whose default `{default}` is created once, so one call's changes carry over to the next.",
+        "This changes `{name}`, whose default `{default}` is created once, so one call's changes carry "
+        "over to the next.",
         "此处修改了 `{name}`，而其默认值 `{default}` 只创建一次，一次调用的改动会带到下一次。",
     ),
     Phrase(
@@ -43,7 +44,8 @@ CLOSURE = Rule(
     Priority.P2,
     0.75,
     Phrase(
-        "This function is kept for later but reads `{name}` only when called, so every copy sees the loop's last value.",
+        "This function is kept for later but reads `{name}` only when called, so every copy sees the "
+        "loop's last value.",
         "该函数被保存供以后调用，但 `{name}` 在调用时才取值，所有副本看到的都是循环的最后一个值。",
     ),
     Phrase(

@@ -31,7 +31,8 @@ NO_SUPER = Rule(
     Priority.P1,
     0.85,
     Phrase(
-        "`{name}` derives from `nn.Module` but never calls its `__init__`, so it cannot hold parameters or be called.",
+        "`{name}` derives from `nn.Module` but never calls its `__init__`, so it cannot hold "
+        "parameters or be called.",
         "`{name}` 继承自 `nn.Module` 却没有调用其 `__init__`，无法持有参数，也无法被调用。",
     ),
     Phrase("Call `super().__init__()` first.", "请先调用 `super().__init__()`。"),
@@ -41,7 +42,8 @@ GRADIENT_COUNT = Rule(
     Priority.P1,
     0.8,
     Phrase(
-        "`backward` returns {returned} gradients, but `forward` takes {taken} inputs, and autograd needs one for each.",
+        "`backward` returns {returned} gradients, but `forward` takes {taken} inputs, and autograd "
+        "needs one for each.",
         "`backward` 返回 {returned} 个梯度，而 `forward` 有 {taken} 个输入，autograd 要求一一对应。",
     ),
     Phrase("Return None for each input that has no gradient.", "请为不需要梯度的输入各返回一个 None。"),

@@ -24,7 +24,8 @@ BRANCH = Rule(
     Phrase(
         "`{name}` is assigned on only one side of `if {test}` (line {line}). On the other, reading it here "
         "raises UnboundLocalError.",
-        "`{name}` 只在 `if {test}`（第 {line} 行）的一个分支中赋值；走另一分支时，此处读取会抛出 UnboundLocalError。",
+        "`{name}` 只在 `if {test}`（第 {line} 行）的一个分支中赋值；走另一分支时，此处读取会抛出 "
+        "UnboundLocalError。",
     ),
     Phrase("Give it a value on every path.", "请在所有路径上为其赋值。"),
 )
@@ -33,7 +34,8 @@ HANDLER = Rule(
     Priority.P2,
     0.7,
     Phrase(
-        "If the `try` on line {line} fails before `{name}` is assigned, reading it here raises UnboundLocalError.",
+        "If the `try` on line {line} fails before `{name}` is assigned, reading it here raises "
+        "UnboundLocalError.",
         "若第 {line} 行的 `try` 在 `{name}` 赋值前失败，此处读取会抛出 UnboundLocalError。",
     ),
     Phrase(

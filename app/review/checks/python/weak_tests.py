@@ -74,8 +74,8 @@ NO_ASSERTION = Rule(
     Priority.P3,
     0.55,
     Phrase(
-        "`{test}` keeps a result in `{name}` but asserts nothing, unlike the {count} other tests of this file.",
-        "`{test}` 把结果存入 `{name}` 却没有任何断言，而本文件其余 {count} 个测试都有。",
+        "`{test}` never reads `{name}` and asserts nothing, unlike this file's {count} other tests.",
+        "`{test}` 从未读取 `{name}`，也没有任何断言，而本文件其余 {count} 个测试都有。",
     ),
     Phrase("Assert something about the result.", "请对结果加以断言。"),
 )
@@ -121,9 +121,9 @@ def _are_same(code: Code, one: ast.expr, other: ast.expr) -> bool:
 
 def _weak_call(code: Code, call: ast.Call) -> Iterator[Finding]:
     name = last_name(call)
-    if re.search(r"(?<!Not)Equal|_equal|close", name) or name in _VERDICTS:
-        if len(call.args) > 1 and _are_same(code, *call.args[:2]):
-            yield code.report(SELF_COMPARISON, call, value=call.args[0])
+    is_comparison = re.search(r"(?<!Not)Equal|_equal|close", name) or name in _VERDICTS
+    if is_comparison and len(call.args) > 1 and _are_same(code, *call.args[:2]):
+        yield code.report(SELF_COMPARISON, call, value=call.args[0])
     if isinstance(code.module.parents[call], ast.Expr) and not code.module.in_try(call):
         is_verdict = name in _VERDICTS and dotted(call.func).startswith(("torch.", "np.", "numpy.", "math."))
         if is_verdict or (name.startswith("assertRaises") and len(call.args) == 1 + name.endswith("Regex")):
