@@ -1,4 +1,4 @@
-"""Format strings that do not fit their arguments, in the places that Ruff does not look."""
+"""Log and error messages that do not fit their arguments."""
 
 import ast
 import re
