@@ -54,7 +54,7 @@ def _ends(repository: Repository, revisions: str) -> tuple[str, str, str]:
     first, dots, last = revisions.replace("...", "..").partition("..")
     if not dots:
         head = _resolve(repository, first)
-        parent = repository.resolve(f"{head}^") or _empty_commit(repository)
+        parent = _parent(repository, head)
         return parent, parent, head
     target, head = _resolve(repository, first), _resolve(repository, last)
     if base := repository.merge_base(target, head):
@@ -62,10 +62,18 @@ def _ends(repository: Repository, revisions: str) -> tuple[str, str, str]:
     raise MenshenError(f"{revisions}: the two have no commit in common; a shallow clone needs more history")
 
 
+def _parent(repository: Repository, commit: str) -> str:
+    """Read from the commit itself, since a shallow clone makes its oldest one look like a root."""
+    second_line = decode(repository.run("cat-file", "commit", commit)).split("\n")[1]
+    if second_line.startswith("parent "):
+        return _resolve(repository, second_line.removeprefix("parent "))
+    return _empty_commit(repository)
+
+
 def _resolve(repository: Repository, name: str) -> str:
     if commit := repository.resolve(name or "HEAD"):
         return commit
-    raise MenshenError(f"{name or 'HEAD'} is not a commit in {repository.path}")
+    raise MenshenError(f"{name or 'HEAD'} is not a commit in {repository.path}; does it need fetching?")
 
 
 def _last_pushed(repository: Repository, tip: str) -> str:

@@ -155,6 +155,21 @@ def test_children_are_nice_and_end_when_idle():
         pool.close()
 
 
+def test_the_pool_recovers_when_an_idle_child_is_killed():
+    pool = Pool(one_shot=False)
+    try:
+        with pool.borrow() as processes:
+            child = processes.schedule(os.getpid).result()
+        os.kill(child, signal.SIGKILL)
+        deadline = time.monotonic() + 20
+        while processes.active and time.monotonic() < deadline:
+            time.sleep(0.05)
+        with pool.borrow() as processes:
+            assert processes.schedule(os.getpid).result(timeout=60) != child
+    finally:
+        pool.close()
+
+
 def test_children_ignore_the_working_directory_and_die_with_the_service(checkout, tmp_path):
     trap = "open('imported', 'w')\nraise SystemExit(9)\n"
     checkout.commit({})

@@ -66,7 +66,7 @@ def _details(
     changed += (new for _, _, new in signatures)
     tests = [story for story in by_size if story.role == "test"]
     leading = [repeat for repeat in repeats if len(repeat.paths) >= LEADING_REPEAT]
-    headline.repeat = leading[0] if leading else None
+    headline.repeat = leading[0] if leading and len(leading[0].paths) * 2 >= len(edited) else None
     headline.added += (symbol.name for _, symbol in added)
     headline.changed += (symbol.name for symbol in changed)
     headline.removed += (symbol.name for _, symbol in removed)

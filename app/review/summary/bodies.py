@@ -11,13 +11,13 @@ from app.review.summary.wording import code, join, names, say
 _CALL = re.compile(r"\b([A-Za-z_]\w{2,})(?:<[\w\s:,*]*>)?\(", re.ASCII)
 _ASSIGNED = re.compile(r"([A-Za-z_]\w{2,})(?:\[[^\]\n]*\])? [-+*/|&]?= ")
 _STRING = re.compile(r'"(?:[^"\\\n]|\\.)*"')
-_CONDITION = re.compile(r"^[\s}]*(?:else if|elif|if|#\s*if|#\s*elif)\b\s*(.+?)\s*[:{]\s*$")
+_CONDITION = re.compile(r"^[\s}]*(?:else if|elif|if|#\s*if|#\s*elif)\b(?: constexpr)?\s*(.+?)\s*[:{]\s*$")
 # Calls that say nothing about what a change is for.
 _COMMONPLACE = re.compile(
     r"for|while|switch|return|sizeof|catch|not|and|elif|defined|len|str|int|bool|float|list|dict|set|tuple|range|print"
     r"|isinstance|enumerate|zip|super|type|min|max|any|all|get|append|format|join|items|keys|values|size|empty|c_str"
     r"|Get\w+"
-    r"|begin|end|push_back|emplace_back|to_string|data|move|string|debug|info|warning|error|void|getattr|hasattr|filter|sorted|ToString|\w+_cast|\w*LOG\w*"
+    r"|begin|end|push_back|emplace_back|to_string|data|move|string|debug|info|warning|error|void|getattr|hasattr|filter|extend|sorted|ToString|\w+_cast|\w*LOG\w*"
 )
 _AND = Phrase(", ", "，")
 
@@ -29,7 +29,11 @@ def small_edit(pieces: Sequence[Piece]) -> Phrase | None:
     ):
         return None
     pairs = (pair for piece in pieces for pair in line_pairs([*piece.old.values()], [*piece.new.values()]))
-    edits = dict.fromkeys(in_context(old, new) for old, new in pairs if squeezed(old) != squeezed(new))
+    edits = dict.fromkeys(
+        in_context(old, new)
+        for old, new in pairs
+        if squeezed(old) != squeezed(new) and re.search(r"\w", old + new)
+    )
     if 0 < len(edits) <= 2 and all(edit.fits for edit in edits):
         return join((edit.in_words() for edit in edits), _AND)
     return None

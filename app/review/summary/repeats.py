@@ -1,11 +1,12 @@
 """One edit made in many places, said once."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from app.domain.review import Point
-from app.review.summary.edits import Edit, essence, line_pairs
+from app.review.summary.edits import Edit, essence, line_pairs, squeezed
 from app.review.summary.files import FileStory, Piece
 from app.review.summary.wording import clauses, counted, file_names, names, say, short_path
 
@@ -83,4 +84,17 @@ def _parts(piece: Piece) -> Iterator[tuple[Piece, list[Edit]]]:
 
 
 def _unexplained(piece: Piece, known: set[Edit]) -> list[Piece]:
-    return [part for part, edits in _parts(piece) if not known.issuperset(edits)]
+    parts = (part for part, edits in _parts(piece) if not known.issuperset(edits))
+    return [rest for part in parts if (rest := _without_renames(part, known)).size]
+
+
+def _without_renames(piece: Piece, known: set[Edit]) -> Piece:
+    """In a hunk that also adds or drops lines, the others cannot be paired by their place."""
+    renames = {edit.old: edit.new for edit in known if edit.old.isidentifier()}
+    old, new = dict(piece.old), dict(piece.new)
+    numbers = {squeezed(line): number for number, line in new.items()}
+    for number, line in piece.old.items():
+        renamed = re.sub(r"\w+", lambda word: renames.get(word[0], word[0]), line)
+        if renamed != line and (twin := numbers.pop(squeezed(renamed), None)):
+            del old[number], new[twin]
+    return Piece(old, new)

@@ -28,9 +28,11 @@ def come_and_gone(
     """Symbols added, removed, and moved between files: the weightiest first, each name once."""
     added = _ranked([(story, symbol) for story in stories for symbol in story.symbols.added])
     removed = _ranked([(story, symbol) for story in stories for symbol in story.symbols.removed])
-    for edit in replaced:
-        if edit.old in removed and edit.new in added:
-            del removed[edit.old], added[edit.new]
+    for name, (_, symbol) in list(removed.items()):
+        for edit in replaced:
+            successor = name.removesuffix(edit.old) + edit.new
+            if symbol.short_name == edit.old and name in removed and successor in added:
+                del removed[name], added[successor]
     return (
         [placed for name, placed in added.items() if name not in removed],
         [placed for name, placed in removed.items() if name not in added],
