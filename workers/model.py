@@ -35,7 +35,7 @@ def may_read(runtime: Runtime, ref: PullRef) -> bool:
 
 @contextmanager
 def seated_reader(
-    runtime: Runtime, pull: PullRequest, language: Language, patience: float
+    runtime: Runtime, pull: PullRequest, language: Language, patience: float, only: frozenset[str] | None
 ) -> Iterator[ModelReader | None]:
     """None if the model may not read this repository, or if every seat stays taken."""
     settings = runtime.settings.model

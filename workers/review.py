@@ -69,9 +69,13 @@ def run(runtime: Runtime, key: str) -> None:
     files = changed_files(mirror.repository, base, pull.head)
     change = Change(base, pull.head, files, pull.title, pull.body, tip)
     review_with = partial(reviewer(runtime).review, mirror.repository, change, policy.review, deliver)
+    only = frozenset(likeness.differing) if (likeness := likeness_of(runtime, pull, base)) else None
+    if likeness and not only:
+        deliver(review_with(None))
+        return
     queued = same if same and same.review.running == (MODEL,) else None
     patience = 0 if queued else model.SEAT_PATIENCE_SECONDS
-    with model.seated_reader(runtime, pull, policy.language, patience) as reader, suppress(Superseded):
+    with model.seated_reader(runtime, pull, policy.language, patience, only) as reader, suppress(Superseded):
         if reader or not model.may_read(runtime, ref):
             deliver(review := review_with(reader))
             model.schedule_retry(runtime, ref, review, started_at)
