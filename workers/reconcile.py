@@ -7,7 +7,7 @@ import structlog
 from sqlalchemy import Connection
 
 from app.config.forge_settings import Mode
-from app.domain.event import EventKind
+from app.domain.event import Event, EventKind
 from app.domain.jobs import JobKind, Urgency
 from app.domain.pull import PullRef, PullRequest, PullState
 from app.domain.text import message
@@ -44,15 +44,17 @@ def run(runtime: Runtime, key: str) -> None:
             pending = deliveries.pending(connection, ref)
             stored = pulls.load(connection, ref)
         polling = bool(stored and stored.memory.poll_at and stored.memory.poll_at <= datetime.now(UTC))
-        with calls_at(_urgency(pending, polling)):
+        robots = runtime.forge_of(ref.repository).settings.bots
+        with calls_at(_urgency([item.event for item in pending], polling, robots)):
             look(runtime, ref, pending)
 
 
-def _urgency(pending: list[Pending], polling: bool) -> Urgency:
-    """A push to the target can wake hundreds at once, with no event and nobody waiting for an answer."""
-    if any(item.event.kind is not EventKind.SWEEP for item in pending):
+def _urgency(events: list[Event], polling: bool, robots: frozenset[str]) -> Urgency:
+    """Only somebody who wrote is waiting for an answer. Checks, labels and pushes can come by the hundred."""
+    if any(event.comment and not event.sender_is_bot and event.sender not in robots for event in events):
         return Urgency.COMMAND
-    return Urgency.SWEEP if pending or polling else Urgency.REVIEW
+    idle = all(event.kind is EventKind.SWEEP for event in events) and (polling or bool(events))
+    return Urgency.SWEEP if idle else Urgency.REVIEW
 
 
 def look(runtime: Runtime, ref: PullRef, pending: list[Pending], *, fresh: bool = False) -> Look:
@@ -137,7 +139,9 @@ def _store(
     if mode is not Mode.GATE or not verdict.ready:
         pulls.queue_merge(connection, seen.pull, None)
     elif not for_merge and _worth_asking(connection, seen, verdict):
-        pulls.queue_merge(connection, seen.pull, datetime.now(UTC))
+        # The merge reads the comments afresh, and would not find one that the API does not list yet.
+        lag = seen.forge.capabilities.lag_seconds if EventKind.COMMENT in seen.kinds else 0
+        pulls.queue_merge(connection, seen.pull, datetime.now(UTC) + timedelta(seconds=lag))
     times = [decision.changes_at, seen.memory.poll_at, seen.now + CATCH_UP if seen.forge_lags else None]
     if due := min(filter(None, times), default=None):
         jobs.wake(connection, JobKind.RECONCILE, ref.key, due - seen.forge.clock_offset)

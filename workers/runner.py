@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from app.clients.runners import ChecksRunner, HttpRunner, Runner, RunnerDown, RunRefused
-from app.domain.ci import PipelineState
+from app.domain.ci import PipelineState, Run
 from app.domain.errors import Unavailable
 from app.domain.jobs import JobKind
 from app.gate.ci.runners import deadline_of, state_of
@@ -24,7 +24,7 @@ def run(runtime: Runtime, name: str) -> None:
         active = runs.active_on(connection, name)
     now = datetime.now(UTC)
     settings = runtime.settings.runners.get(name)
-    under_way = [item for item in active if state_of(item.run, now) is PipelineState.RUNNING]
+    under_way = [item for item in active if _is_under_way(item.run, now)]
     automatic = sum(item.run.cause.automatic for item in under_way if item.run.sent_at or item.attempted_at)
     times = []
     # Stops go first, since they free machines.
@@ -48,6 +48,12 @@ def run(runtime: Runtime, name: str) -> None:
     if due := min(filter(None, times), default=None):
         with runtime.database.write() as connection:
             jobs.wake(connection, JobKind.RUNNER, name, due)
+
+
+def _is_under_way(run: Run, now: datetime) -> bool:
+    if run.runner == "checks":  # its jobs are the results that it voids, so they look finished
+        return run.stopped_at is None and now < deadline_of(run)
+    return state_of(run, now) is PipelineState.RUNNING
 
 
 def _runner(runtime: Runtime, item: StoredRun) -> Runner | None:

@@ -33,9 +33,9 @@ class Api:
         self.pay()
         return self.send_paid(method, path, **options)
 
-    def pay(self) -> None:
+    def pay(self, count: int = 1) -> None:
         if self._budget:
-            spend(self._budget)
+            spend(self._budget, count)
 
     def send_paid(self, method: str, path: str, **options: Any) -> httpx.Response:
         """For a call that must not wait for the budget, and so was paid for earlier."""

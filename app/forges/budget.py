@@ -15,8 +15,8 @@ LONGEST_WAIT_SECONDS = 65
 
 
 class Budget(Protocol):
-    def take(self, urgency: Urgency, made: int) -> float:
-        """Takes one call and returns 0, or returns the seconds until there may be room for it.
+    def take(self, urgency: Urgency, made: int, count: int = 1) -> float:
+        """Takes `count` calls and returns 0, or returns the seconds until there may be room for them.
 
         `made` is how many the job has made so far.
         """
@@ -47,18 +47,18 @@ def calls_at(urgency: Urgency) -> Iterator[None]:
         _current.reset(token)
 
 
-def spend(budget: Budget) -> None:
-    """Pays for one call.
+def spend(budget: Budget, count: int = 1) -> None:
+    """Pays for calls that are about to be made.
 
     A postponed job starts again from its beginning, and would spend each window on the same first calls.
     So only one that has not begun is postponed, and one that has begun waits for room.
     """
     spender = _spender()
-    while seconds := budget.take(spender.urgency, spender.made):
+    while seconds := budget.take(spender.urgency, spender.made, count):
         if not spender.made or seconds > LONGEST_WAIT_SECONDS:
             raise Postponed("waiting for the forge's rate limit", seconds)
         time.sleep(seconds)
-    spender.made += 1
+    spender.made += count
 
 
 def refund(budget: Budget) -> None:

@@ -58,9 +58,9 @@ class Observation:
     def whole(self) -> bool:
         """Anything may have changed."""
         first = self.stored is None or self.stored.verdict is None
-        return (
-            self.fresh or first or self.moved or not self.kinds.isdisjoint((EventKind.PULL, EventKind.SWEEP))
-        )
+        # A vague event that left the head alone was about a label or a title, and those we have just read.
+        kinds = {item.event.kind for item in self.pending if not item.event.vague}
+        return self.fresh or first or self.moved or not kinds.isdisjoint((EventKind.PULL, EventKind.SWEEP))
 
     @property
     def polling(self) -> bool:
@@ -195,7 +195,10 @@ def observe(runtime: Runtime, ref: PullRef, pending: list[Pending], *, fresh: bo
     with runtime.database.read() as connection:
         stored = pulls.load(connection, ref)
         remarks = pulls.load_remarks(connection, ref)
-    pull = with_true_author(runtime, forge.pull(ref))
+    if stored and stored.pull.state is PullState.MERGED and stored.pull.merge_commit:
+        pull = stored.pull  # it changes no more
+    else:
+        pull = with_true_author(runtime, forge.pull(ref))
     if stored and pull.state is PullState.OPEN:
         lag.await_merge(forge, stored.memory)
     if stored and not pull.head:  # its fork has been deleted

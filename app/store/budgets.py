@@ -15,7 +15,7 @@ from app.store.tables import budgets, calls
 from app.store.upsert import insert_new
 
 # A job begins only while less than this part of a limit is used, by anyone.
-TO_BEGIN = {Urgency.COMMAND: 0.9, Urgency.REVIEW: 0.6, Urgency.SWEEP: 0.4}
+TO_BEGIN = {Urgency.COMMAND: 0.9, Urgency.REVIEW: 0.6, Urgency.SWEEP: 0.5}
 # It then has more room for a few calls, so that it seldom waits while it holds a pull request.
 TO_FINISH = {Urgency.COMMAND: 1.0, Urgency.REVIEW: 0.8, Urgency.SWEEP: 0.7}
 FEW_CALLS = 6
@@ -51,13 +51,15 @@ class SharedBudget:
     limits: Mapping[int, int]
     clock: Callable[[], datetime] = _now
 
-    def take(self, urgency: Urgency, made: int) -> float:
+    def take(self, urgency: Urgency, made: int, count: int = 1) -> float:
         with (self.database.write if self.limits else self.database.read)() as connection:
             paused_until = self._lock(connection) if self.limits else self._paused_until(connection)
             now = self.clock()
-            free_at = max([now, paused_until or now, *self._room_at(connection, urgency, made)])
+            free_at = max([now, paused_until or now, *self._room_at(connection, urgency, made, count)])
             if free_at == now and self.limits:
-                connection.execute(insert(calls).values(budget=self.key, at=now, urgency=urgency))
+                connection.execute(
+                    insert(calls), [{"budget": self.key, "at": now, "urgency": urgency}] * count
+                )
                 expired = now - timedelta(seconds=max(self.limits)) - TRANSIT
                 connection.execute(delete(calls).where(self._ours, calls.c.at < expired))
             return (free_at - now).total_seconds()
@@ -107,7 +109,7 @@ class SharedBudget:
         until: datetime | None = connection.scalar(row)
         return until
 
-    def _room_at(self, connection: Connection, urgency: Urgency, made: int) -> Iterator[datetime]:
+    def _room_at(self, connection: Connection, urgency: Urgency, made: int, count: int) -> Iterator[datetime]:
         """For each bound, when the call that fills it will have left its window."""
         finishing = made > 0 and (made < FEW_CALLS or urgency is Urgency.COMMAND)
         times = select(calls.c.at).where(self._ours).order_by(calls.c.at.desc()).limit(1)
@@ -116,7 +118,7 @@ class SharedBudget:
             if urgency is Urgency.SWEEP and not finishing:
                 bounds.append((times.where(calls.c.urgency == urgency), _part(limit, SWEEP_SHARE)))
             for counted, allowed in bounds:
-                if filled_at := connection.scalar(counted.offset(allowed - 1)):
+                if filled_at := connection.scalar(counted.offset(allowed - count)):
                     yield filled_at + timedelta(seconds=seconds) + TRANSIT
 
 

@@ -31,12 +31,14 @@ class Clockwork(ExitStack):
     def __init__(self, folder, server, token, *, forge=None, **settings):
         super().__init__()
         main = {"kind": server.kind, "url": server.url, "token": token, "webhook_secret": SECRET}
-        self.settings = Settings(
-            public_url=server.url,  # never called: deliveries are handed over below
-            data_dir=folder,
-            forges={"main": {**main, "repositories": ["org*/*"], **(forge or {})}},
-            **{"policy": {"language": "en", "ci": {"settle": "0s"}}, **settings},
-        )
+        self._forge = {**main, "repositories": ["org*/*"], **(forge or {})}
+        self._settings = {
+            "public_url": server.url,  # never called: deliveries are handed over below
+            "data_dir": folder,
+            "policy": {"language": "en", "ci": {"settle": "0s"}},
+            "runners": {"farm": {"url": f"{server.url}/farm", "secret": SECRET}},
+            **settings,
+        }
         self.server, self.loses_webhooks = server, False
         self.seconds_waited = []  # by jobs that had begun, for the budget
 
@@ -44,13 +46,18 @@ class Clockwork(ExitStack):
         self._clock = self.enter_context(time_machine.travel(datetime.now(UTC), tick=False))
         self.enter_context(mock.patch("app.forges.budget.time", SimpleNamespace(sleep=self._wait)))
         self.enter_context(mock.patch.object(self.server, "deliver", self._receive))
-        self.runtime = Runtime(self.settings)
-        engine = self.runtime.database.engine
+        self.restart()
+        return self
+
+    def restart(self, **forge):
+        """With these changes to the forge's settings."""
+        self._forge |= forge
+        self.runtime = runtime = Runtime(Settings(forges={"main": self._forge}, **self._settings))
+        engine = runtime.database.engine
         event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous = OFF"))
         self.callback(engine.dispose)
-        self.callback(lambda: review.reviewer(self.runtime).close())
-        prepare(self.runtime)
-        return self
+        self.callback(lambda: review.reviewer(runtime).close())
+        prepare(runtime)
 
     def run_for(self, seconds):
         """Returns the calls that were made meanwhile."""
@@ -78,7 +85,7 @@ class Clockwork(ExitStack):
     def _receive(self, url, headers, body):
         headers, webhooks = (
             {name.lower(): value for name, value in headers.items()},
-            webhooks_of(self.settings.forges["main"]),
+            webhooks_of(self.runtime.settings.forges["main"]),
         )
         assert webhooks.verify(headers, body, SECRET)
         if not self.loses_webhooks and (parsed := webhooks.parse(headers, json.loads(body))):

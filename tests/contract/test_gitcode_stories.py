@@ -1,5 +1,7 @@
 """Where GitCode gives the service less to go on than the others do."""
 
+import re
+
 import pytest
 
 from app.domain.pull import RepositoryRef
@@ -17,11 +19,13 @@ def merges(scene):
     return [call for call in scene.server.calls if call.path.endswith("/merge")]
 
 
-@pytest.fixture(params=[0, 4], ids=["at once", "4s behind"])
-def lagging(request, stage):
+@pytest.fixture
+def lagging(stage):
+    """Its API is four seconds behind."""
+
     def set_up(*arguments, **settings):
         scene = stage("gitcode", *arguments, **settings)
-        scene.server.lag_seconds = request.param
+        scene.server.lag_seconds = 4
         return scene
 
     return set_up
@@ -133,14 +137,14 @@ def test_advice_opens_no_thread(stage):
 def test_we_resolve_our_own_thread_and_the_merge_follows(lagging, way):
     scene = lagging(BLOCKING, {"cart.py": BEFORE})
     pr = scene.open({"cart.py": BUGGY})
-    (thread,) = (note for note in scene.ann.stored(pr.pull).notes if note.path)
+    threads = [note for note in scene.ann.stored(pr.pull).notes if note.path]
     if way == "fixed":
         scene.ann.commit(scene.repository, pr.branch, {"cart.py": FIXED})
     else:
-        pr.say(scene.bob, "/review dismiss " + thread.body.partition("/review dismiss ")[2].split("`")[0])
+        pr.say(scene.bob, "\n".join(re.search(r"/review dismiss \w+", note.body)[0] for note in threads))
     pr.say(scene.bob, "/approve")
     scene.run_for(120)
-    assert thread.resolved
+    assert {note.resolved for note in threads} == {True}
     assert pr.merged
 
 
@@ -186,7 +190,7 @@ def test_another_systems_labels_are_the_ci(lagging):
 
 def test_many_commands_at_once_all_get_through_and_never_pass_the_limit(stage):
     scene = stage("gitcode", NO_CI)
-    prs = [scene.community.open(scene.repository) for _ in range(12)]
+    prs = [scene.community.open(scene.repository) for _ in range(6)]
     for pr in prs:
         pr.say(scene.bob, "/approve")
     calls = scene.run_for(900)

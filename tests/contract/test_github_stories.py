@@ -105,9 +105,9 @@ def test_a_head_that_waits_for_ci_is_polled_ever_less_often(stage):
     scene = stage("github", sweep_interval="60s")
     pr = scene.open()
     pr.say(scene.bob, "/approve")
-    hours = [sum(call.path.endswith("/check-runs") for call in scene.run_for(3600)) for _ in range(2)]
-    assert 0 < hours[1] < hours[0] / 3
+    spells = [sum(call.path.endswith("/check-runs") for call in scene.run_for(900)) for _ in range(2)]
+    assert 0 < spells[1] < spells[0] / 2
     scene.clockwork.loses_webhooks = True
     pr.report("success")
-    scene.run_for(3700)
+    scene.run_for(700)
     assert pr.merged

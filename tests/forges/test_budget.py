@@ -66,9 +66,9 @@ def test_commands_have_a_share_that_nothing_else_can_use(budget):
 
 
 def test_the_sweep_gives_way_first_and_then_reviews(budget):
-    for _ in range(20):
+    for _ in range(25):
         budget.take(Urgency.COMMAND, 1)
-    assert [drain(budget, urgency, 0) for urgency in (Urgency.SWEEP, Urgency.REVIEW)] == [0, 10]
+    assert [drain(budget, urgency, 0) for urgency in (Urgency.SWEEP, Urgency.REVIEW)] == [0, 5]
 
 
 def test_a_long_sweep_stays_within_a_quarter(budget, clock):

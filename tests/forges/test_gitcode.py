@@ -166,9 +166,14 @@ def test_a_comment_that_trips_the_filter_is_sent_without_its_code_and_never_twic
     gitcode.forge.create_comment(gitcode.ref, "Unsafe:\n\n````html\n<script>\n```\n````\n\nMend it.")
     assert [comment.body for comment in gitcode.owner.comments(gitcode.pull)] == ["Unsafe:\n\n…\n\nMend it."]
     gitcode.server.calls.clear()
+    gitcode.forge.create_comment(gitcode.ref, "It reads /etc/passwd")
+    assert "refused the text" in gitcode.owner.comments(gitcode.pull)[-1].body
+    # A thread that said only that would block the merge for nothing.
     with pytest.raises(Rejected, match="unsafe"):
-        gitcode.forge.create_comment(gitcode.ref, "It reads /etc/passwd")
-    assert len(gitcode.server.calls) == 1
+        gitcode.forge.post_inline_comments(
+            gitcode.ref, gitcode.head, [InlineComment("app.py", 3, 3, "<script>")]
+        )
+    assert [call.reply.status for call in gitcode.server.calls] == [418, 201, 418]
 
 
 def test_an_open_thread_blocks_the_merge_until_we_resolve_it(gitcode):
@@ -202,8 +207,8 @@ def test_a_merge_with_no_clear_answer_is_not_called_refused(gitcode):
 
 def test_no_wait_for_the_budget_comes_between_the_last_look_and_the_merge(gitcode):
     class Budget:
-        def take(self, urgency, made):
-            paid_after.append(len(gitcode.server.calls))
+        def take(self, urgency, made, count):
+            paid_after.extend([len(gitcode.server.calls)] * count)
             return 0
 
     paid_after, pull = [], gitcode.forge.pull(gitcode.ref)

@@ -36,6 +36,10 @@ from app.forges.gitcode.people import People
 SIGNED_DELIVERIES = 1
 _BEIJING = timezone(timedelta(hours=8))
 _CODE_BLOCK = re.compile(r"^([ >]*)(`{3,})[^`\n]*\n.*?^[ >]*\2[ \t]*$", re.MULTILINE | re.DOTALL)
+_WITHHELD = (
+    "GitCode 的安全过滤拒绝了这条评论的内容，请在 Menshen 的面板上查看。\n\n"
+    "GitCode's filter refused the text of this comment. Please see Menshen's dashboard."
+)
 
 
 class GitCode(Forge):
@@ -250,11 +254,13 @@ class GitCode(Forge):
         return payloads.pull(within, data)
 
     def _write(self, method: str, address: str, body: str, /, **place: object) -> Any:
-        """Quoted code can trip GitCode's filter. The comment is then sent without it."""
-        try:
-            return json_of(self.api.request(method, address, json={"body": body, **place})) or {}
-        except Rejected as error:
-            plain = _CODE_BLOCK.sub(r"\1…", body)
-            if error.status != REFUSED_AS_UNSAFE or plain == body:
-                raise
-            return self._write(method, address, plain, **place)
+        """Quoted code can trip GitCode's filter. The comment is then sent without it, or else withheld."""
+        texts = [body, _CODE_BLOCK.sub(r"\1…", body), *(() if place else (_WITHHELD,))]
+        *attempts, last = ({"body": text, **place} for text in dict.fromkeys(texts))
+        for request in attempts:
+            try:
+                return json_of(self.api.request(method, address, json=request)) or {}
+            except Rejected as error:
+                if error.status != REFUSED_AS_UNSAFE:
+                    raise
+        return json_of(self.api.request(method, address, json=last)) or {}

@@ -22,9 +22,9 @@ _REFUSALS = {
 
 
 def merge(api: Api, pull: PullRequest, request: Mapping[str, str]) -> None:
-    # Paid for first, so that no wait for the budget can come between the last look and the merge.
-    api.pay()
-    now = payloads.pull(pull.ref.repository, api.get(pull_path(pull.ref)))
+    # Paid for together, so that no wait for the budget can come between the last look and the merge.
+    api.pay(2)
+    now = payloads.pull(pull.ref.repository, api.send_paid("GET", pull_path(pull.ref)).json())
     if (now.head, now.target) != (pull.head, pull.target):
         raise MergeRefused("the pull request changed just before the merge", passing=True)
     try:
