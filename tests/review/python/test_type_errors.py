@@ -103,3 +103,9 @@ def test_no_configuration_in_the_repository_is_read(expect):
 
 def test_a_compiled_module_is_not_missing(expect):
     expect(type_errors, "import shop.native\n", PACKAGE | {"shop/native.so": "x"})
+
+
+def test_the_reason_is_given_in_both_languages(expect):
+    [finding] = expect(type_errors, "def f(size): ...\nf()  # <- call-mismatch\n")
+    assert "required parameter `size`" in finding.message.en
+    assert finding.message.zh == "对 `f` 的调用与其签名不符：缺少必需的参数 `size`。"

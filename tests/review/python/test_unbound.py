@@ -6,6 +6,12 @@ def price(member):
         discount = 5
     return 100 - discount  # <- unbound-variable
 
+def scale(fast):
+    if fast:
+        size = 1
+    else:
+        size = size * 2  # <- assigned-on-another-path
+
 def load(path):
     try:
         data = read(path)

@@ -12,6 +12,10 @@ def limit(fast):
     size = 2
     return size
 
+def area(width, height):
+    padded = width + 2  # <- unused-value
+    return height * height
+
 def load(path):
     expanded_path = expand(path)  # <- unused-result
     return read(path)
@@ -35,7 +39,7 @@ def cleanup(value):
         show(value)
 
 def train(model):
-    model = fit(model)
+    history = fit(model)
 """
 
 

@@ -11,6 +11,7 @@ from app.review.checks.python._calls import as_method, definitions, is_plain
 from app.review.checks.python._dynamic import is_defined
 from app.review.checks.python._interface import Interface, Resigned
 from app.review.checks.python._name_rules import BAD_CALL
+from app.review.checks.python._wording import reasons
 from app.review.source import Source
 from app.review.syntax.python import Function, dotted, last_name
 from app.review.syntax.python_tree import (
@@ -83,7 +84,12 @@ def _calls(change: Resigned, sources: Sequence[Source]) -> Iterator[Finding]:
             reason = as_method(change.new).misfit(call)
             if reason and not as_method(change.old).misfit(call):
                 yield BAD_CALL.at(
-                    module.source.path, call.lineno, callee=f"{change.owner}.{name}", reason=reason
+                    module.source.path,
+                    call.lineno,
+                    None,
+                    None,
+                    callee=f"{change.owner}.{name}",
+                    **reasons(reason),
                 )
 
 

@@ -29,11 +29,14 @@ class Code:
         for node in self._edited(module.tree.body):
             self._kinds[type(node)].append(node)
 
+    def touches(self, node: ast.stmt) -> bool:
+        start = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
+        index = bisect_left(self._lines, start)
+        return index < len(self._lines) and self._lines[index] <= (node.end_lineno or start)
+
     def _edited(self, body: list[ast.stmt]) -> Iterator[ast.AST]:
         for node in body:
-            start = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
-            index = bisect_left(self._lines, start)
-            if index < len(self._lines) and self._lines[index] <= (node.end_lineno or start):
+            if self.touches(node):
                 if isinstance(node, ast.ClassDef):
                     yield node
                     yield from self._edited(node.body)

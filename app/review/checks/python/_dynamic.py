@@ -15,7 +15,7 @@ _MAKES_NAMES = re.compile(
     r"globals\(\)(\[.*\]\s*=|\.update)|^\s*exec\(|setattr\(\s*(builtins|sys\.modules)|sys\.modules\[__name__\]",
     re.MULTILINE,
 )
-_STAR_IMPORT = re.compile(r"^\s*from +([\w.]+) +import +\*", re.MULTILINE)
+STAR_IMPORT = re.compile(r"^\s*from +([\w.]+) +import +\*", re.MULTILINE)
 _BUILD_FILES = (
     "*.c",
     "*.cc",
@@ -62,7 +62,7 @@ def may_supply(snapshot: Snapshot, path: str, name: str, roots: list[str]) -> bo
         pending = []
         for source in sources.values():
             is_dynamic |= bool(_MAKES_NAMES.search(source.text)) or "globals()" in source.text
-            for origin in _STAR_IMPORT.findall(source.text):
+            for origin in STAR_IMPORT.findall(source.text):
                 files = find_module(snapshot, origin, source.path, roots)
                 if not files and origin.partition(".")[0] not in sys.stdlib_module_names:
                     return True

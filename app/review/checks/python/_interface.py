@@ -1,6 +1,7 @@
 """What a change takes away from other files: names that are gone, and signatures that differ."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,8 +10,12 @@ from pathlib import PurePosixPath
 from app.review.checks.python._project import imported_names
 from app.review.context import ChangedFile
 from app.review.source import Source
-from app.review.syntax.python import Function, dotted, statements
-from app.review.syntax.python_tree import Module, module_of, parameters
+from app.review.syntax.python import Function, parse, statements
+from app.review.syntax.python_tree import (
+    parameters,
+)
+
+_SET_ON_SELF = re.compile(r"self\.(\w+) *(?::[^=\n]+)?=(?!=)")
 
 
 @dataclass(frozen=True)
@@ -67,14 +72,14 @@ class Interface:
 def changed_interface(files: Iterable[ChangedFile]) -> Interface:
     interface = Interface()
     for file in files:
-        if not file.old or not (old := module_of(file.old)):
+        if not file.old or not (old := parse(file.old)):
             continue
         module_name = _module_name(file.old.path)
         if not file.new or file.diff.renamed:
             interface.removed_modules.add(module_name)
-        if not file.new or not (new := module_of(file.new)):
+        if not file.new or not (new := parse(file.new)):
             continue
-        before, after = dict(_members(old)), dict(_members(new))
+        before, after = dict(_members(file.old, old)), dict(_members(file.new, new))
         for (owner, name), node in before.items():
             now = after.get((owner, name))
             if now is None and owner:
@@ -101,23 +106,22 @@ def _contract(function: Function) -> object:
     return type(function), required, len(arguments.kwonlyargs), bool(arguments.vararg), bool(arguments.kwarg)
 
 
-def _members(module: Module) -> Iterator[tuple[tuple[str, str], ast.AST]]:
-    for name, node in bound_names(module, module.tree.body):
+def _members(source: Source, tree: ast.Module) -> Iterator[tuple[tuple[str, str], ast.AST]]:
+    for name, node in bound_names(tree.body):
         yield ("", name), node
         if isinstance(node, ast.ClassDef):
-            for member in module.find(ast.Attribute, node):
-                if isinstance(member.ctx, ast.Store) and dotted(member.value) == "self":
-                    yield (name, member.attr), member
-            for member_name, definition in bound_names(module, node.body):
-                yield (name, member_name), definition
+            body = "\n".join(source.lines[node.lineno : node.end_lineno])
+            yield from (((name, member), node) for member in _SET_ON_SELF.findall(body))
+            yield from (((name, member), definition) for member, definition in bound_names(node.body))
 
 
-def bound_names(module: Module, body: list[ast.stmt]) -> Iterator[tuple[str, ast.stmt]]:
+def bound_names(body: list[ast.stmt]) -> Iterator[tuple[str, ast.stmt]]:
     for node in statements(body):
         match node:
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
                 yield name, node
             case ast.Import(aliases) | ast.ImportFrom(_, aliases):
                 yield from ((alias.asname or alias.name.partition(".")[0], node) for alias in aliases)
-            case ast.Assign() | ast.AnnAssign():
-                yield from ((name, node) for name in sorted(module.stored(node)) if name.isidentifier())
+            case ast.Assign([*_, target]) | ast.AnnAssign(target):
+                parts = getattr(target, "elts", [target])
+                yield from ((part.id, node) for part in parts if isinstance(part, ast.Name))

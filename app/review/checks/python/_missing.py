@@ -132,7 +132,10 @@ class MissingNames:
                 patchers, name
             ):
                 folder = posixpath.join(posixpath.dirname(path), name)
-                if not path.endswith("__init__.py") or not (folder in head.tree or is_built(head, name)):
+                is_module = any(
+                    each == folder or each.startswith((f"{folder}.", f"{folder}/")) for each in head.tree
+                )
+                if not path.endswith("__init__.py") or not (is_module or is_built(head, name)):
                     yield site.report(NO_MEMBER, owner=owner, name=name)
 
     def _attribute(self, site: Site, member: ast.Attribute) -> Iterator[Finding]:

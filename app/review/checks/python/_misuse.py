@@ -24,7 +24,7 @@ WRONG_TYPE = Rule(
     "python.type-error",
     Priority.P1,
     0.75,
-    Phrase("`{code}` cannot work: {reason}.", "`{code}` 无法正常执行，类型检查的结果是：{reason}。"),
+    Phrase("`{code}` cannot work: {reason}.", "`{code}` 无法正常执行：{reason_zh}。"),
     Phrase("Convert the value, or use what its type supports.", "请转换该值，或改用其类型支持的操作。"),
 )
 MAYBE_NONE = Rule(

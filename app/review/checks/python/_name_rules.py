@@ -20,7 +20,7 @@ BAD_CALL = Rule(
     0.85,
     Phrase(
         "This call to `{callee}` does not fit its signature: {reason}.",
-        "对 `{callee}` 的调用与其签名不符：{reason}。",
+        "对 `{callee}` 的调用与其签名不符：{reason_zh}。",
     ),
     Phrase("Update the call, or keep the signature compatible.", "请更新调用，或保持签名兼容。"),
 )

@@ -20,6 +20,8 @@ _REQUIRES = re.compile(
 _CLASSIFIER = re.compile(r"Programming Language :: Python :: 3\.(\d+)")
 _MENTION = re.compile(r"python\s?(?:>=?\s?)?3\.(\d+)", re.IGNORECASE)
 _IMPORT = re.compile(r"\n[ \t]*(?:from +([\w.]+) +import *(\([^)]*\)|(?:.*\\\n)*.*)|import +(.*))")
+_BASES = re.compile(r"class \w+\(([^)]*)\)")
+_WORD = re.compile(r"\w+")
 _DOTTED = re.compile(r"[\w.]+")
 
 
@@ -79,36 +81,36 @@ def module_stems(module: str, importer: str, roots: Iterable[str]) -> list[str]:
     above = list(folders_above(importer))
     level = len(module) - len(name)
     starts = above[level - 1 : level] if level else dict.fromkeys([*roots, *above])
-    return [posixpath.join(start, *name.split(".")).rstrip("/") for start in starts]
+    return [f"{start}/{name.replace('.', '/')}".strip("/") for start in starts]
 
 
 def import_closure(snapshot: Snapshot, paths: Iterable[str], roots: list[str]) -> dict[str, Source]:
-    """The files, and all that they import from the repository."""
+    """The files, and as much of what they import from the repository as bears on the names in them."""
+    sources = snapshot.read(paths)
+    words = {word for source in sources.values() for word in _WORD.findall(source.text)}
     closure: dict[str, Source] = {}
-    seen_stems: set[str] = set()
-    pending = set(paths)
-    while pending and len(closure) < MAX_CLOSURE_FILES:
-        sources = snapshot.read(sorted(pending))
+    tried: set[str] = set()
+    while sources and len(closure) < MAX_CLOSURE_FILES:
         closure |= sources
         stems = {folder for path in sources for folder in folders_above(path)}
         for path, source in sources.items():
-            starts = [f"{start}/" if start else "" for start in dict.fromkeys([*roots, *folders_above(path)])]
-            for module in imported_names(source.text):
-                if module.startswith("."):
-                    stems.update(module_stems(module, path, roots))
-                else:
-                    stem = module.replace(".", "/")
-                    stems.update([start + stem for start in starts])
-        pending = {
-            path for stem in stems - seen_stems for path in module_files(snapshot, stem)
-        } - closure.keys()
-        seen_stems |= stems
+            words.update(_WORD.findall(" ".join(_BASES.findall(source.text))))
+            for module in imported_names(source.text, words):
+                stems.update(module_stems(module, path, roots))
+        found = {path for stem in stems - tried for path in module_files(snapshot, stem)}
+        tried |= stems
+        sources = snapshot.read(sorted(found - closure.keys()))
     return closure
 
 
-def imported_names(text: str) -> Iterator[str]:
+def imported_names(text: str, wanted: set[str] | None = None) -> Iterator[str]:
     """By pattern, which is many times faster than parsing. A name too many costs nothing."""
     for package, names, modules in _IMPORT.findall(f"\n{text}"):
-        yield from _DOTTED.findall(package or modules)
-        prefix = package if package.endswith(".") else f"{package}."
-        yield from (prefix + name for name in _DOTTED.findall(names))
+        listed = _DOTTED.findall(names or modules)
+        if (
+            wanted is None
+            or "*" in names
+            or any(name.rpartition(".")[2] in wanted for name in listed if name != "as")
+        ):
+            prefix = package if package.endswith(".") or not package else f"{package}."
+            yield from filter(None, (package, *(prefix + name for name in listed)))

@@ -8,6 +8,7 @@ from app.domain.review import Finding
 from app.review.check import Rule
 from app.review.checks.python._dynamic import is_evaluated
 from app.review.checks.python._tools import Diagnostic
+from app.review.checks.python._wording import reasons
 from app.review.syntax.python_tree import Module, text
 
 
@@ -34,6 +35,5 @@ class Site:
         )
 
     def report(self, rule: Rule, **values: object) -> Finding:
-        reason = self.diagnostic.message.rstrip(".")
-        reason = reason[:1].lower() + reason[1:]
-        return rule.at(self.diagnostic.path, self.diagnostic.line, None, None, reason=reason, **values)
+        diagnostic = self.diagnostic
+        return rule.at(diagnostic.path, diagnostic.line, None, None, **reasons(diagnostic.message), **values)

@@ -71,7 +71,10 @@ def _misplaced(context: ReviewContext, file: ChangedFile, code: Code) -> Iterato
         names, targets = _names(call.args), _unpacked(code.module, call)
         if is_starred(call) or max(len(names), len(targets)) < 2 or not any([*names, *targets]):
             continue
-        callee = local_callee(code.module, call) or _imported_callee(snapshot, code.module, call)
+        callee = local_callee(code.module, call)
+        # Reading another file is slow, so only for a call that was itself edited.
+        if not callee and code.touches(code.module.statement(call)):
+            callee = _imported_callee(snapshot, code.module, call)
         # A function that calls itself the other way round means to.
         if not callee or callee.function in code.module.ancestors(call):
             continue

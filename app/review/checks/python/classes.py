@@ -80,7 +80,7 @@ def _too_early(
 ) -> Iterator[Finding]:
     module = code.module
     family = lineage(module, owner)
-    provided = {"training", *(name for each in family for name, _ in bound_names(module, each.body))}
+    provided = {"training", *(name for each in family for name, _ in bound_names(each.body))}
     foreign = {last_name(base) for each in family for base in each.bases} - {each.name for each in family}
     if foreign - _PLAIN_BASES or provided & {"__getattr__", "__new__"}:
         return

@@ -51,8 +51,8 @@ NO_LONGER_READ = Rule(
 
 @file_check("python.forwarding", "python")
 def forwarding(file: ChangedFile) -> Iterator[Finding]:
-    new, old = new_code(file), old_code(file)
-    if not new or not old or new.is_test:
+    new = new_code(file)
+    if not new or new.is_test or not new.functions or not (old := old_code(file)):
         return
     earlier = {_identity(old.module, function): function for function in old.functions}
     identities = Counter(_identity(new.module, function) for function in new.functions)

@@ -7,7 +7,7 @@ from app.domain.review import Finding
 from app.domain.text import Phrase
 from app.review.check import Partial, Result, check
 from app.review.checks.python._by_name import by_name
-from app.review.checks.python._dynamic import sources_mentioning
+from app.review.checks.python._dynamic import STAR_IMPORT, sources_mentioning
 from app.review.checks.python._interface import changed_interface
 from app.review.checks.python._introduced import introduced
 from app.review.checks.python._missing import NAME_RULES, MissingNames, may_be_ours
@@ -61,6 +61,9 @@ def _check(
         # An unchanged file is of interest only where it names something that changed.
         if diagnostic.path not in old_paths and names.isdisjoint(re.findall(r"\w+", diagnostic.message)):
             return False
+        if diagnostic.rule == "unresolved-reference":
+            # Ruff reports the rest, but cannot see through a star import.
+            return bool(STAR_IMPORT.search(checked[diagnostic.path].text))
         return diagnostic.rule != "import-not-found" or may_be_ours(context, roots, diagnostic)
 
     sites = _suspects(filter(is_relevant, diagnose(context.head, list(checked))), checked)
@@ -80,7 +83,8 @@ def _check(
 
 def _suspects(diagnostics: Iterable[Diagnostic], sources: dict[str, Source]) -> dict[Diagnostic, Site]:
     sites = {}
-    for diagnostic in diagnostics:
+    # One fault can be told once for each type that is tried.
+    for diagnostic in {(each.rule, each.path, each.start): each for each in diagnostics}.values():
         if diagnostic.rule in NAME_RULES | MISUSE_RULES and (module := module_of(sources[diagnostic.path])):
             site = Site(diagnostic, module, module.node_at(diagnostic.start, diagnostic.end))
             if (diagnostic.rule in NAME_RULES or misuse(site)) and not site.is_excused:

@@ -10,7 +10,7 @@ from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
 from app.review.checks.python._known import LOG_METHODS
 from app.review.syntax.python import last_name
-from app.review.syntax.python_flow import Gap, leaves
+from app.review.syntax.python_flow import Flow, Gap, leaves
 from app.review.syntax.python_tree import (
     Loop,
     Module,
@@ -28,6 +28,19 @@ BRANCH = Rule(
         "UnboundLocalError。",
     ),
     Phrase("Give it a value on every path.", "请在所有路径上为其赋值。"),
+)
+NEVER = Rule(
+    "python.assigned-on-another-path",
+    Priority.P1,
+    0.85,
+    Phrase(
+        "`{name}` is assigned only on paths that do not lead here, so this raises UnboundLocalError.",
+        "`{name}` 只在到不了此处的路径上赋值，这里会抛出 UnboundLocalError。",
+    ),
+    Phrase(
+        "Assign it on this path too, or use this path's own variable.",
+        "请在这条路径上也为其赋值，或改用本路径的变量。",
+    ),
 )
 HANDLER = Rule(
     "python.unbound-after-failure",
@@ -53,6 +66,9 @@ def unbound(code: Code) -> Iterator[Finding]:
         flow = code.flow(function)
         seen = set(flow.shared)
         for read, origins in flow.reaching.items():
+            if not origins and read.id not in seen and _assigned_above(flow, read):
+                seen.add(read.id)
+                yield code.report(NEVER, read, name=read.id)
             gaps = sorted(
                 (origin for origin in origins if isinstance(origin, Gap)), key=lambda gap: gap.lineno
             )
@@ -67,6 +83,13 @@ def unbound(code: Code) -> Iterator[Finding]:
                 yield code.report(BRANCH, read, name=read.id, test=gap.test, line=gap.lineno)
             elif len(gaps) == 1 and isinstance(gap, ast.Try) and _carries_on(gap):
                 yield code.report(HANDLER, read, name=read.id, line=gap.lineno)
+
+
+def _assigned_above(flow: Flow, read: ast.Name) -> bool:
+    """With no assignment above it at all, Ruff reports the name as undefined."""
+    targets = (node for name, node in flow.bindings if name == read.id and isinstance(node, ast.Name))
+    above = (node for node in targets if node.lineno < flow.module.statement(read).lineno)
+    return any(not flow.module.enclosing(node, ast.comprehension) for node in above)
 
 
 def _ends_a_chain(module: Module, branch: ast.If) -> bool:

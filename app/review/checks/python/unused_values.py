@@ -11,6 +11,7 @@ from app.review.checks.python._known import PURE_FUNCTIONS, PURE_METHODS
 from app.review.syntax.python import dotted, last_name
 from app.review.syntax.python_flow import Flow, leaves
 from app.review.syntax.python_tree import (
+    Comprehension,
     Module,
     is_none,
 )
@@ -53,6 +54,18 @@ BYPASSED = Rule(
 )
 
 
+UNUSED = Rule(
+    "python.unused-value",
+    Priority.P3,
+    0.55,
+    Phrase(
+        "`{value}` is computed and stored in `{name}`, which nothing reads afterwards.",
+        "`{value}` 的结果存入了 `{name}`，之后却从未被读取。",
+    ),
+    Phrase("Use it where it was meant to be used, or remove it.", "请在本该使用的地方使用它，否则删除。"),
+)
+
+
 @code_check("python.unused-values")
 def unused_values(code: Code) -> Iterator[Finding]:
     if code.is_test:
@@ -72,20 +85,35 @@ def unused_values(code: Code) -> Iterator[Finding]:
 
 
 def _explain(code: Code, flow: Flow, statement: ast.Assign, target: ast.Name) -> Iterator[Finding]:
-    """Most unread values are harmless leftovers. These three shapes say that the value was wanted."""
-    module, name = code.module, target.id
+    """Many unread values are harmless leftovers. The first three shapes say that the value was wanted."""
+    module, name, value = code.module, target.id, statement.value
     if later := _replaced_after_branch(module, statement, name):
         yield code.report(OVERWRITTEN, statement, name=name, line=later.lineno)
-    elif name in module.names(statement.value):
-        if not _may_act(module, statement.value):
-            yield code.report(LOST, statement, name=name)
-    elif not any(read.id == name for read in flow.reaching):
-        for source in module.find(ast.Name, statement.value):
-            if flow.reaching.get(source) and _is_variant(name, source.id):
-                for read, origins in flow.reaching.items():
-                    if read.lineno > (statement.end_lineno or 0) and origins == flow.reaching[source]:
-                        yield code.report(BYPASSED, statement, name=name, source=source.id, line=read.lineno)
-                        return
+    elif name in module.names(value) and not _may_act(module, value):
+        yield code.report(LOST, statement, name=name)
+    elif read := _bypass(module, flow, statement, name):
+        yield code.report(BYPASSED, statement, name=name, source=read.id, line=read.lineno)
+    elif _is_a_computation(module, value, name) and "noqa" not in module.source.lines[statement.lineno - 1]:
+        yield code.report(UNUSED, statement, name=name, value=value)
+
+
+def _bypass(module: Module, flow: Flow, statement: ast.Assign, name: str) -> ast.Name | None:
+    """A later read of the value that `name` was meant to replace."""
+    for source in module.find(ast.Name, statement.value):
+        if flow.reaching.get(source) and _is_variant(name, source.id):
+            for read, origins in flow.reaching.items():
+                if read.lineno > (statement.end_lineno or 0) and origins == flow.reaching[source]:
+                    return read
+    return None
+
+
+def _is_a_computation(module: Module, value: ast.expr, name: str) -> bool:
+    """More than a look-up or a starting value, and not a call made for what it does."""
+    works = any(
+        isinstance(node, ast.BinOp | ast.BoolOp | ast.Compare | ast.IfExp | ast.Call | Comprehension)
+        for node in module.walk(value)
+    )
+    return works and (name in module.names(value) or not _may_act(module, value))
 
 
 def _replaced_after_branch(module: Module, statement: ast.Assign, name: str) -> ast.stmt | None:
