@@ -35,7 +35,8 @@ def wind_up(runtime: Runtime, seen: Observation) -> None:
     mode, verdict = runtime.mode_of(pull.ref.repository), before.verdict if before else None
     rules = rules_after_closing(runtime, pull)
     merged = pull.state is PullState.MERGED
-    if EventKind.SWEEP in seen.kinds:  # a request for a backport may have had no webhook
+    # A request for a backport may have had no webhook.
+    if merged and mode is Mode.GATE and EventKind.SWEEP in seen.kinds:
         seen.read_comments()
     requests = backports.hear_after_merge(runtime, pull, seen.transcript.in_order(), rules.policy)
     with runtime.database.write() as connection:

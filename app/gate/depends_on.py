@@ -15,8 +15,11 @@ _KEY = r"depends(?P<joint>[-_\u2010-\u2014 ]?)on"
 _LINE = re.compile(
     rf"(?:{_BULLET}|#{{1,6}} )?[*_]*{_KEY}(?![^\W_])[*_ ]*(?P<colon>:?)[*_\s]*(?P<value>.*)", re.I
 )
-_LIST_BELOW = re.compile(rf"({_KEY}[*_ :：]*)((?:\n{{1,2}} {{0,3}}{_BULLET}.*)+)", re.I)
 _NAME = r"[\w.-]{1,100}/[\w.-]{1,100}"
+_ITEM = rf"\n{{1,2}} {{0,6}}(?:{_BULLET})?"
+_LIST_BELOW = re.compile(
+    rf"({_KEY}[*_ :：]*)((?:{_ITEM}[\[<`]?(?:https?://|(?:{_NAME})?[#!＃]\d).*)+)", re.IGNORECASE
+)
 _NUMBER = r"([1-9]\d{0,8})(?!\w)"
 _ADDRESS = re.compile(
     rf"(?:https?://)?(.+?)/({_NAME})/(?:-/)?(?:pulls?|merge_requests)/{_NUMBER}", re.I | re.A
@@ -26,7 +29,7 @@ _SHORT = re.compile(rf"({_NAME})?[#!]{_NUMBER}", re.ASCII)
 _LINK = re.compile(r"\[[^\[\]]*\]\(([^()\s]+)\)")
 _WORD = re.compile(r"[\w#!][\w./:#!?=&%@~+-]*", re.ASCII)
 # What people leave in a template's field.
-_NOTHING = re.compile(r"\W*(?:none|nothing|no|n/?a|无|暂无|没有|不涉及)?\W*", re.I)
+_NOTHING = {"", "none", "nothing", "no", "na", "无", "暂无", "没有", "不涉及"}
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ def declared_in(description: str) -> Declared:
 
 
 def _on_one_line(found: re.Match[str]) -> str:
-    return found[1] + re.sub(rf"\n+ *{_BULLET}", " ", found[3])
+    return found[1] + re.sub(_ITEM, " ", found[3])
 
 
 def _read(line: str) -> list[Reference] | None:
@@ -81,7 +84,8 @@ def _read(line: str) -> list[Reference] | None:
     if parts["joint"] == " ":  # it may be the start of a sentence
         return found if parts["colon"] or (words and words[0][1]) else []
     garbled = any(re.search(r"://|[#!]\d", word) for word, reference in words if not reference)
-    return None if garbled or not (found or _NOTHING.fullmatch(value)) else found
+    blank = re.sub(r"[\W_]", "", value).lower() in _NOTHING
+    return None if garbled or not (found or blank) else found
 
 
 def _reference(word: str) -> Reference | None:

@@ -3,6 +3,7 @@
 import base64
 import fcntl
 import os
+import re
 import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -77,8 +78,9 @@ class Mirror:
 
     def remote_tips(self) -> dict[str, str]:
         self.repository.path.mkdir(parents=True, exist_ok=True)
-        lines = self.talk("ls-remote", "--heads", self._remote.url).splitlines()
-        return {name.removeprefix("refs/heads/"): tip for tip, name in map(str.split, lines)}
+        listing = self.talk("ls-remote", "--heads", self._remote.url)
+        # A branch's name may hold a full-width space.
+        return {name: tip for tip, name in re.findall(r"(\w+)\trefs/heads/([^\n]+)", listing)}
 
     def talk(self, *arguments: str) -> str:
         """Runs a git command that reaches the forge. The token travels in the environment alone."""

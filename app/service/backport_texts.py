@@ -35,7 +35,7 @@ def description(runtime: Runtime, original: PullRequest, item: Backport, languag
         url=runtime.forge_of(repository).pull_url(original.ref),
         backport=item,
         issues=[issue.number for issue in issues],
-        text=re.sub(r"<!--.*?-->", "", original.body[:MAX_DESCRIPTION], flags=re.DOTALL).strip(),
+        text=re.sub(r"<!--.*?(?:-->|\Z)", "", original.body[:MAX_DESCRIPTION], flags=re.DOTALL).strip(),
     )
 
 

@@ -76,7 +76,9 @@ def _remember(runtime: Runtime, ref: PullRef, needs: set[str]) -> None:
 def _standing(runtime: Runtime, ref: PullRef, fresh: bool) -> Standing:
     """Its own events keep the stored state current, so the forge is asked only where there is none."""
     with runtime.database.read() as connection:
-        stored = pulls.load(connection, ref)
+        stored, known = pulls.load(connection, ref), repositories.load(connection, ref.repository)
+    if known is None:  # a name that only matches a pattern of the settings goes into no request
+        return Standing.MISSING
     if stored and (stored.pull.state is PullState.MERGED or not fresh):
         return Standing(stored.pull.state)
 

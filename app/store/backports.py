@@ -24,7 +24,7 @@ def of_pull(connection: Connection, ref: PullRef) -> Backport | None:
 
 
 def being_opened(connection: Connection, repository: RepositoryRef) -> list[Backport]:
-    unnumbered = (backports.c.number.is_(None), backports.c.sent_at.is_not(None))
+    unnumbered = (backports.c.state == BackportState.OPENING, backports.c.sent_at.is_not(None))
     return _load(connection, backports.c.repository == repository.key, *unnumbered)
 
 
