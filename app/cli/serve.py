@@ -37,13 +37,17 @@ def serve(
         import structlog
         import uvicorn
 
+        from app.service.access_sessions import first_link
         from app.web.application import create_application
 
         application = create_application(runtime)
         options = uvicorn.Config(
             application, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=10
         )
-        structlog.get_logger().info("serving", address=f"http://{host}:{listener.getsockname()[1]}")
+        address = f"http://{host}:{listener.getsockname()[1]}"
+        structlog.get_logger().info("serving", address=address)
+        if link := first_link(runtime, address):
+            structlog.get_logger().info("sign in to the dashboard as admin, once, within a day", link=link)
         uvicorn.Server(options).run([listener])
 
 

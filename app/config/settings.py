@@ -113,6 +113,7 @@ class Settings(BaseSettings):
             raise ValueError("public_url: runners need it, to report back")
         if self.broker_url and not self.database_url:
             raise ValueError("database_url: separate workers need PostgreSQL")
+        self.dashboard.check_against(self.forges, self.public_url)
         return self
 
     @property
@@ -138,6 +139,8 @@ def load_settings(path: Path | None) -> Settings:
     given: dict[str, Any] = {
         str(key): value for key, value in (document.data or {}).items() if value is not None
     }
+    if reserved := [key for key in given if key.startswith("_")]:  # the library's own arguments
+        raise MenshenError(str(document.fault(reserved[:1], f"{reserved[0]}: unknown key")))
     try:
         settings = Settings(**given)
     except ValidationError as error:

@@ -226,6 +226,16 @@ class Admin(Person):
     def add_collaborator(self, repository: str, person: Person, permission: Permission = "write") -> None:
         self.api("PUT", f"/repos/{repository}/collaborators/{person.login}", permission=permission)
 
+    def register_application(self, redirect_uri: str) -> dict[str, str]:
+        """An OAuth application, as the dashboard's settings take it."""
+        details = {
+            "name": f"Menshen {secrets.token_hex(2)}",
+            "redirect_uris": [redirect_uri],
+            "confidential_client": True,
+        }
+        reply = self.api("POST", "/user/applications/oauth2", **details)
+        return {key: reply[key] for key in ("client_id", "client_secret")}
+
     def _add_members(self, team: int, members: Sequence[Person]) -> None:
         for member in members:
             self.api("PUT", f"/teams/{team}/members/{member.login}")

@@ -24,7 +24,8 @@ def run_demo(*, stay: bool) -> None:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="menshen-demo-")))
         _say("Starting Gitea (the first time, it is downloaded from conda-forge)…")
         gitea = stack.enter_context(servers.gitea(folder))
-        stage = _Stage(Admin(gitea))
+        admin = Admin(gitea)
+        stage = _Stage(admin)
         ci = stack.enter_context(CiServer(secrets.token_hex(16), stage.build))
         forge = {
             "kind": "gitea",
@@ -35,7 +36,10 @@ def run_demo(*, stay: bool) -> None:
         }
         settings = {"forges": {"main": forge}, "runners": {"demo": {"url": ci.url, "secret": ci.secret}}}
         _say("Starting Menshen, which installs its webhook and labels…")
-        service = stack.enter_context(Service(folder, settings))
+        service = Service(folder, settings)
+        application = admin.register_application(f"{service.url}/sign-in/main/callback")
+        service.settings["dashboard"] = {"oauth": {"main": application}}
+        stack.enter_context(service)
         stage.log = service.log
         stage.wait(lambda: stage.bot.api("GET", f"/repos/{shop.REPOSITORY}/hooks"), "the webhook")
         stage.play()
@@ -43,7 +47,10 @@ def run_demo(*, stay: bool) -> None:
         _say(f"\nYour turn. This one has passed CI and waits for votes:\n\n    {yours.url}\n")
         for person, line in ((stage.cai, "/lgtm"), (stage.bob, "/approve"), (stage.ann, "/help")):
             _say(f"    sign in as {person.login}, password {person.password}, and comment {line}")
-        _say(f"\n    Gitea       {gitea.url}\n    Dashboard   {service.url}\n    Log         {service.log}")
+        _say(f"\n    Gitea       {gitea.url}\n    Dashboard   {service.url}")
+        _say(
+            f"    As admin    {service.command('sign-in-link').stdout.strip()}\n    Log         {service.log}"
+        )
         if stay:
             _say("\nCtrl-C stops everything.")
             signal.pause()

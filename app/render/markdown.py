@@ -74,6 +74,11 @@ def join(items: Iterable[object], separator: str = ", ") -> Markup:
     return Markup(separator.join(text(item) for item in items))
 
 
+def reveal(value: str) -> str:
+    """Shows the characters that would hide or reorder text."""
+    return _HIDDEN.sub("\ufffd", value)
+
+
 def _one_line(value: object) -> str:
     return _HIDDEN.sub("\ufffd", " ".join(str(value).split()))
 

@@ -5,7 +5,17 @@ from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import BigInteger, DateTime, Dialect, Integer, Text, TypeDecorator
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    DateTime,
+    Dialect,
+    Integer,
+    Text,
+    TypeDecorator,
+    func,
+)
 
 # SQLite counts up by itself only in a column declared INTEGER.
 Serial = BigInteger().with_variant(Integer, "sqlite")
@@ -47,6 +57,11 @@ class Stored(TypeDecorator[Any]):
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
         return None if value is None else _adapter(self.kind).validate_json(value)
+
+
+def day_of(connection: Connection, moment: ColumnElement[datetime]) -> ColumnElement[Any]:
+    """In UTC. SQLite gives it as text."""
+    return func.date(moment if connection.dialect.name == "sqlite" else func.timezone("UTC", moment))
 
 
 @cache

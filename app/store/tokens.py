@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, 
 
 from app.domain.model import OverBudget, Usage
 from app.domain.pull import PullRef
+from app.store.columns import day_of
 from app.store.database import Database
 from app.store.tables import budgets, model_answers, model_calls
 from app.store.upsert import insert_new, upsert
@@ -79,7 +80,7 @@ def usage_today(connection: Connection, now: datetime) -> Usage:
 def usage_by_day(connection: Connection, repositories: Collection[str], since: datetime) -> dict[date, Usage]:
     """Oldest first, for the repositories with those keys."""
     at = model_calls.c.at
-    day = func.date(at if connection.dialect.name == "sqlite" else func.timezone("UTC", at)).label("day")
+    day = day_of(connection, at).label("day")
     found = select(day, *_TOTALS).where(at >= since, model_calls.c.repository.in_(repositories))
     rows = connection.execute(found.group_by("day").order_by("day"))
     return {date.fromisoformat(str(when)): Usage(*totals) for when, *totals in rows}
