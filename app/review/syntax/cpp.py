@@ -100,7 +100,7 @@ class Unit:
         return [definition for definition in self.definitions if definition.has_body]
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def parse(source: Source) -> Unit:
     text = parsable(source.text)
     return Unit(source, text, SgRoot(text, "c" if source.path.endswith(".c") else "cpp").root())

@@ -169,7 +169,7 @@ def is_assertion(call: Node) -> bool:
 
 
 def guards(root: Node) -> Iterator[tuple[Node, list[Node]]]:
-    """Each condition with what runs if it holds, in an `if` or in a macro like `RETURN_IF(condition, log)`."""
+    """Each condition with what runs if it holds, in an `if` or a macro like `FAIL_IF(condition, log)`."""
     for node in root.find("if_statement", "call_expression"):
         if node.kind == "if_statement":
             yield node["condition"].bare, [node["consequence"]]

@@ -64,19 +64,17 @@ class Flow:
             return None
         return next((self._steps[each] for each in (node, *node.ancestors()) if each in self._steps), None)
 
-    def after(
-        self, start: Step, stop: Callable[[Node], bool], given: Facts | None = None
-    ) -> Iterator[tuple[Step, Facts]]:
-        """The steps that can follow `start`, up to and including those that `stop`, with what is known there."""
+    def after(self, start: Step, stop: Callable[[Node], bool], given: Facts | None = None) -> Iterator[Step]:
+        """The steps that can follow `start`, up to and including those that `stop`."""
         known = self._apply(start, _enclosing_facts(start.node)) | dict(given or {})
         stack = list(self._successors(start, known))
-        seen = set()
+        seen: set[tuple[Step, frozenset[tuple[str, bool]]]] = set()
         while stack and len(seen) < MAX_STATES:
             step, facts = stack.pop()
             if (state := (step, frozenset(facts.items()))) in seen:
                 continue
             seen.add(state)
-            yield step, facts
+            yield step
             if not (step.node and stop(step.node)):
                 stack += self._successors(step, self._apply(step, facts))
 

@@ -17,6 +17,7 @@ _SCOPES = (
     *("function_definition", "lambda_expression"),
 )
 _CONSTANT_OR_STATIC = re.compile(r"\b(?:static|extern|thread_local|constexpr)\b")
+_MARKS = {"pointer_declarator": "*", "array_declarator": "[]", "reference_declarator": "&"}
 
 
 @dataclass(eq=False)
@@ -142,32 +143,31 @@ def _tree(unit: Unit, definition: Definition) -> Node:
 
 
 def _declared(declaration: Node) -> list[Variable]:
-    kind, scope = declaration.get("type"), declaration.enclosing(*_SCOPES) or declaration
-    is_range = declaration.kind == "for_range_loop"
     first = declaration.get("declarator")
-    if not kind or not first:
+    if not first or not declaration.get("type") or _is_in_prototype(declaration):
         return []
-    # The parameters of a prototype or of a pointer to a function declare nothing here.
-    if "parameter" in declaration.kind and declaration.enclosing("declaration", "compound_statement"):
-        owner = declaration.enclosing("function_declarator", "lambda_expression", "catch_clause")
-        if not owner or owner.kind == "function_declarator":
-            return []
-    found = []
     has_several = declaration.kind == "declaration" and not declaration.get("value")
-    for node in [first, *first.following()] if has_several else [first]:
-        marks, value, length = "", declaration.get("value"), None
-        while node.kind.endswith("_declarator") and node.children:
-            value = node.children[-1] if node.kind in ("init_declarator", "function_declarator") else value
-            length = node.get("size") or length
-            marks += {"pointer_declarator": "*", "array_declarator": "[]", "reference_declarator": "&"}.get(
-                node.kind, ""
-            )
-            node = node.get("declarator") or node.children[-1]
-        if node.kind == "identifier":
-            type_ = plain_type(kind.text + marks)
-            found.append(
-                Variable(
-                    node, declaration, declaration if is_range else scope, type_, value, "&" in marks, length
-                )
-            )
-    return found
+    declarators = [first, *first.following()] if has_several else [first]
+    return [variable for each in declarators if (variable := _variable(declaration, each))]
+
+
+def _is_in_prototype(declaration: Node) -> bool:
+    """The parameters of a local prototype, or of a pointer to a function, declare nothing."""
+    if "parameter" not in declaration.kind or not declaration.enclosing("declaration", "compound_statement"):
+        return False
+    owner = declaration.enclosing("function_declarator", "lambda_expression", "catch_clause")
+    return not owner or owner.kind == "function_declarator"
+
+
+def _variable(declaration: Node, node: Node) -> Variable | None:
+    marks, value, length = "", declaration.get("value"), None
+    while node.kind.endswith("_declarator") and node.children:
+        value = node.children[-1] if node.kind in ("init_declarator", "function_declarator") else value
+        length = node.get("size") or length
+        marks += _MARKS.get(node.kind, "")
+        node = node.get("declarator") or node.children[-1]
+    if node.kind != "identifier":
+        return None
+    scope = declaration if declaration.kind == "for_range_loop" else declaration.enclosing(*_SCOPES)
+    type_ = plain_type(declaration["type"].text + marks)
+    return Variable(node, declaration, scope or declaration, type_, value, "&" in marks, length)

@@ -11,7 +11,7 @@ from app.review.source import Source
 from app.review.syntax.cpp_text import DIRECTIVE, bare_code
 
 INCLUDE_DEPTH = 2
-_INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)[">]')
+INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)[">]')
 _QUALIFIERS = re.compile(
     r"\b(?:const|constexpr|volatile|struct|enum|static|inline|typename|mutable|extern|virtual)\b|\bstd::|&"
 )
@@ -40,7 +40,7 @@ class Headers:
     def included_by(self, source: Source) -> list[str | None]:
         """None stands for a header from outside the repository."""
         if source.path not in self._resolved:
-            names = _INCLUDE.findall(source.text)
+            names = INCLUDE.findall(source.text)
             self._resolved[source.path] = [self.resolve(source.path, name) for name in names]
         return self._resolved[source.path]
 
@@ -63,8 +63,7 @@ class Headers:
         return {path: list(known.values()) for path, known in seen.items()}
 
     def resolve(self, includer: str, name: str) -> str | None:
-        beside = posixpath.normpath(posixpath.join(posixpath.dirname(includer), name))
-        if beside in self.snapshot.tree:
+        if (beside := path_beside(includer, name)) in self.snapshot.tree:
             return beside
         tail = "/" + re.sub(r"^(?:\.\.?/)+", "", name)
         matches = [
@@ -148,3 +147,7 @@ class Declarations:
 def _word(name: str) -> re.Pattern[str]:
     # The name comes first, so that the search skips ahead to it.
     return re.compile(rf"{re.escape(name)}(?<!\w{re.escape(name)})(?!\w)")
+
+
+def path_beside(includer: str, name: str) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(includer), name))

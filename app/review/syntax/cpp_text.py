@@ -61,7 +61,7 @@ def blank(text: str) -> str:
     return "\n".join(" " * len(line) for line in text.split("\n")) if "\n" in text else " " * len(text)
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=4096)
 def bare_code(text: str) -> str:
     """Without comments, and with nothing between the quotes of its literals."""
 

@@ -1,20 +1,24 @@
 """Telling the faults that a change brings from those that it only moves or reformats."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from app.domain.review import Finding
+from app.review.context import ChangedFile
 from app.review.source import Source
 from app.review.syntax.cpp import Definition, parse
 from app.review.syntax.cpp_function import Function
 from app.review.syntax.cpp_headers import Declarations
+from app.review.syntax.cpp_tree import squeeze
 
 _LINE_NUMBER = re.compile(r"\blines? \d+|\s")
 
 
 def introduced(found: Iterable[Finding], earlier: Iterable[Finding]) -> list[Finding]:
-    """`found` without one finding for each that says the same of the base. Put the likeliest to be old first."""
+    """`found`, less one for each earlier finding that says the same. The first to match are dropped."""
     found = list(found)
     known = Counter(map(_gist, earlier if found else ()))
     fresh = []
@@ -22,16 +26,6 @@ def introduced(found: Iterable[Finding], earlier: Iterable[Finding]) -> list[Fin
         known[gist := _gist(finding)] -= 1
         fresh += [finding] if known[gist] < 0 else []
     return fresh
-
-
-def changed_definitions(source: Source, lines: Iterable[range]) -> list[Definition]:
-    """Those that overlap a hunk. An empty range is a deletion, which changes the definition around it."""
-    spans = [(span.start, span.stop - 1) if span else (span.start, span.start) for span in lines]
-    return [
-        each
-        for each in parse(source).definitions
-        if any(each.line <= last and first <= each.end_line for first, last in spans)
-    ]
 
 
 def functions_of(sources: list[Source], definitions: list[Definition]) -> Iterator[Function]:
@@ -44,3 +38,28 @@ def functions_of(sources: list[Source], definitions: list[Definition]) -> Iterat
 
 def _gist(finding: Finding) -> tuple[str, str]:
     return finding.rule, _LINE_NUMBER.sub("", finding.message.en)
+
+
+@lru_cache(maxsize=1024)
+def edited_definitions(file: ChangedFile) -> list[Definition]:
+    """Those that the change adds or edits, beyond their layout and comments."""
+    if not file.new:
+        return []
+    before = {squeeze(each.raw.text()) for each in replaced_definitions(file)}
+    touched = definitions_at(file.new, (hunk.new for hunk in file.diff.hunks))
+    return [each for each in touched if not before or squeeze(each.raw.text()) not in before]
+
+
+@lru_cache(maxsize=1024)
+def replaced_definitions(file: ChangedFile) -> list[Definition]:
+    """Those of the base that the change touches."""
+    return definitions_at(file.old, (hunk.old for hunk in file.diff.hunks)) if file.old else []
+
+
+def definitions_at(source: Source, lines: Iterable[range]) -> list[Definition]:
+    """An empty range is a deletion, which touches the definition around it."""
+    touched = sorted({line for span in lines for line in span or (span.start,)})
+    definitions = parse(source).definitions if touched else []
+    return [
+        each for each in definitions if bisect_left(touched, each.line) < bisect_right(touched, each.end_line)
+    ]

@@ -8,8 +8,8 @@ from app.review.syntax.cpp_tree import Node
 from app.review.syntax.cpp_types import type_of
 
 _RELEASING = {"free", "release", "destroy", "unlock", "close", "fclose", "closedir"}
-_ACQUIRING = re.compile(r"(?i)(?!.*size).*(?:alloc|new|dup|create|open|empty$|socket$|split|Iterator$)")
 _FREES = re.compile(r"\w{0,4}free|f?close|closedir|CloseHandle")
+_LENDS = re.compile(r"(?i)(?!.*iterator$).*(?:get|find|lookup|next|first|last|value|size|len|cast|data|of$)")
 
 
 def freed_by(function: Function, node: Node) -> Node | None:
@@ -41,5 +41,8 @@ def released_by(node: Node) -> Node | None:
 
 
 def acquires(value: Node) -> bool:
+    """Whether the caller may own the result."""
     node = uncast(value)
-    return node.kind == "new_expression" or bool(not receiver(node) and _ACQUIRING.match(callee(node)))
+    return node.kind == "new_expression" or bool(
+        callee(node) and not receiver(node) and not _LENDS.match(callee(node))
+    )

@@ -1,4 +1,4 @@
-"""Finding C and C++ names across the repository. A search reads every source file, so each check makes at most one."""
+"""Finding C and C++ names across the repository. A search reads every source file, so names are batched."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -7,7 +7,8 @@ from functools import lru_cache
 from app.git.repository import decode
 from app.review.context import Snapshot
 from app.review.source import Source
-from app.review.syntax.cpp_text import bare_code
+from app.review.syntax.cpp import parse
+from app.review.syntax.cpp_text import DIRECTIVE, bare_code
 
 # A name that so many files use belongs to a library outside the repository, or to a change too wide to judge.
 MAX_FILES = 60
@@ -15,14 +16,22 @@ MAX_NAMES = 150
 SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx")
 _HEADERS = ("*.h", "*.hh", "*.hpp", "*.hxx", "*.cuh", "*.inl", "*.inc", "*.def", "*.in")
 _SOURCES = (*(f"*{suffix}" for suffix in SOURCE_SUFFIXES), "*.cu")
-ALL_FILES = (*_HEADERS, *_SOURCES)
+_ALL_FILES = (*_HEADERS, *_SOURCES)
 _NAME = re.compile(r"[A-Za-z_]\w*")
 
 
 def files_using(
-    snapshot: Snapshot, names: Iterable[str], pathspecs: Sequence[str] = ALL_FILES
+    snapshot: Snapshot, names: Iterable[str], pathspecs: Sequence[str] = _ALL_FILES
 ) -> dict[str, list[Source]]:
-    """For each name, the files that have it outside comments and strings. Names in too many files are left out."""
+    """For each name, the files that have it outside comments and strings."""
+    found = files_mentioning(snapshot, names, pathspecs)
+    return {name: [each for each in sources if name in names_in(each)] for name, sources in found.items()}
+
+
+def files_mentioning(
+    snapshot: Snapshot, names: Iterable[str], pathspecs: Sequence[str] = _ALL_FILES
+) -> dict[str, list[Source]]:
+    """One search says which file has which name. Names in too many files are left out."""
     wanted = sorted(set(names))[:MAX_NAMES]
     if not wanted:
         return {}
@@ -36,10 +45,18 @@ def files_using(
         paths.get(name, set()).add(path.removeprefix(f"{snapshot.revision}:"))
     rare = {name: sorted(found) for name, found in paths.items() if len(found) <= MAX_FILES}
     sources = snapshot.read({path for found in rare.values() for path in found})
-    return {
-        name: [sources[path] for path in found if path in sources and name in names_in(sources[path])]
-        for name, found in rare.items()
-    }
+    return {name: [sources[path] for path in found if path in sources] for name, found in rare.items()}
+
+
+@lru_cache(maxsize=512)
+def outside_functions(source: Source) -> str:
+    """The code in which a file can declare a name for others to see."""
+    code, position, pieces = bare_code(source.text), 0, []
+    for each in parse(source).functions:
+        parameters = each.declarator.field("parameters") if each.declarator else None
+        pieces.append(code[position : (parameters or each.raw).range().start.index])
+        position = each.raw.range().end.index
+    return ";".join([*pieces, code[position:], *(found[0] for found in DIRECTIVE.finditer(code))])
 
 
 @lru_cache(maxsize=1024)

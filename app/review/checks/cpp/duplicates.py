@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule, check
-from app.review.checks.cpp._introduced import changed_definitions, introduced
+from app.review.checks.cpp._introduced import edited_definitions, introduced
 from app.review.checks.cpp._search import SOURCE_SUFFIXES, files_using, is_compiled_alone
 from app.review.context import ChangedFile, ReviewContext, Snapshot
 from app.review.source import Source
@@ -65,7 +65,7 @@ def duplicates(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator
         if file.new:
             yield from introduced(_within(file.new), _lazily_within(file.old))
             if _is_linked(file.path):
-                added = changed_definitions(file.new, (hunk.new for hunk in file.diff.hunks))
+                added = edited_definitions(file)
                 exported += [(file.new, each) for each in added if _is_exported(each)]
     olds = (parse(file.old).definitions for file in files if file.old and exported)
     known = {(each.namespace, each.name) for definitions in olds for each in definitions}
@@ -134,7 +134,7 @@ def _shared_bits(source: Source) -> Iterator[Finding]:
                     source.path, number, name=name, value=found[2], other=run[bit][0], line=run[bit][1]
                 )
             run[bit] = name, number
-        elif line.strip():
+        elif line.strip() and not line.startswith("#define"):
             run = {}
 
 

@@ -1,4 +1,4 @@
-"""What an edit takes away from a function that was there before: the use of an argument, or the width of a value."""
+"""An edit to an existing function that adds a parameter and ignores it, or narrows a variable."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,8 +6,13 @@ from collections.abc import Iterator, Sequence
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule, check
-from app.review.checks.cpp._introduced import changed_definitions, functions_of
+from app.review.checks.cpp._introduced import (
+    edited_definitions,
+    functions_of,
+    replaced_definitions,
+)
 from app.review.context import ChangedFile, ReviewContext
+from app.review.syntax.cpp import Definition
 from app.review.syntax.cpp_function import Function
 from app.review.syntax.cpp_headers import headers_of
 from app.review.syntax.cpp_types import bits, type_of
@@ -44,10 +49,10 @@ def edited_functions(context: ReviewContext, files: Sequence[ChangedFile]) -> It
     seen = headers_of(context.head).seen_from(file.new for file in edited if file.new)
     for file in edited:
         assert file.old and file.new
-        before = defaultdict(list)
-        for each in changed_definitions(file.old, (hunk.old for hunk in file.diff.hunks)):
+        before: dict[str, list[Definition]] = defaultdict(list)
+        for each in replaced_definitions(file):
             before[each.name] += [each] if each.has_body else []
-        after = changed_definitions(file.new, (hunk.new for hunk in file.diff.hunks))
+        after = edited_definitions(file)
         names = Counter(each.name for each in after if each.has_body)
         for new in functions_of(
             seen[file.path],

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule, check
-from app.review.checks.cpp._introduced import changed_definitions
+from app.review.checks.cpp._introduced import edited_definitions
 from app.review.checks.cpp._search import SOURCE_SUFFIXES, names_in
 from app.review.context import ChangedFile, ReviewContext
 from app.review.source import Source
@@ -61,7 +61,7 @@ def _grown_records(file: ChangedFile) -> Iterator[tuple[str, list[str], list[Def
     if not (file.old and file.new):
         return
     gained = defaultdict(list)
-    for each in changed_definitions(file.new, (hunk.new for hunk in file.diff.hunks if hunk.new)):
+    for each in edited_definitions(file):
         if (
             each.kind == "property"
             and each.short_name not in names_in(file.old)

@@ -8,21 +8,20 @@ from itertools import islice
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule, check
-from app.review.checks.cpp._introduced import changed_definitions
+from app.review.checks.cpp._introduced import replaced_definitions
 from app.review.checks.cpp._search import (
-    ALL_FILES,
-    MAX_FILES,
-    MAX_NAMES,
+    files_mentioning,
     files_using,
     is_compiled_alone,
     line_at,
     names_in,
+    outside_functions,
 )
 from app.review.context import ChangedFile, ReviewContext
 from app.review.source import Source
 from app.review.syntax.cpp import Definition, parse
 from app.review.syntax.cpp_expressions import is_macro
-from app.review.syntax.cpp_headers import Declarations, headers_of
+from app.review.syntax.cpp_headers import INCLUDE, Declarations, headers_of, path_beside
 from app.review.syntax.cpp_text import bare_code
 
 NAME = Rule(
@@ -51,7 +50,8 @@ HEADER = Rule(
 _MIN_LENGTH = 5
 _MAX_PER_NAME = 2
 _MEMBER = re.compile(r"(?:\.|->)\s*\Z")
-_INCLUDED = re.compile(r'#[ \t]*include[ \t]*"([^"\n]+)"')
+_ASKS_IF_DEFINED = re.compile(r"\s*#\s*(?:if|elif|undef)")
+_MAY_DECLARE = r"\b(?:enum\b[^;]*|using\s[^;]*|template\s*<[^;{]*|[A-Z_]{4}\([^;()]*)"
 
 
 @check("cpp.removed-names", "cpp")
@@ -75,7 +75,7 @@ def _removed(files: Sequence[ChangedFile]) -> dict[str, tuple[ChangedFile, Defin
     removed = {}
     for file in files:
         if file.old and file.diff.removed_lines:
-            for each in changed_definitions(file.old, (hunk.old for hunk in file.diff.hunks if hunk.old)):
+            for each in replaced_definitions(file):
                 name = each.short_name
                 if (
                     name.isidentifier()
@@ -106,26 +106,14 @@ def _is_shared(file: ChangedFile, definition: Definition) -> bool:
 
 
 def _is_defined(context: ReviewContext, name: str, sources: list[Source]) -> bool:
-    """Errs towards yes: by a parsed definition, as an enumerator or a local, or through a macro's argument."""
-    for source in headers_of(context.head).seen_from(sources[:1])[sources[0].path] + sources[1:]:
-        if name in source.text:
-            code = bare_code(source.text)
-            if any(each.short_name == name for each in parse(source).definitions) or Declarations(
-                [source]
-            ).declares(name):
-                return True
-            if re.search(
-                rf"\b(?:enum\b[^;]*|using\s[^;]*|template\s*<[^;{{]*|[A-Z_]{{4}}\([^;()]*){name}\b\s*[,;=)>}}]",
-                code,
-            ) and not _is_only_in_functions(source, name):
-                return True
-    return False
-
-
-def _is_only_in_functions(source: Source, name: str) -> bool:
-    return sum(each.raw.text().count(name) for each in parse(source).functions) >= bare_code(
-        source.text
-    ).count(name)
+    """Errs towards yes: an enumerator, a local or the argument of a macro counts as well."""
+    visible = headers_of(context.head).seen_from(sources[:1])[sources[0].path]
+    mentioning = [source for source in (*visible, *sources[1:]) if name in source.text]
+    return Declarations(mentioning).declares(name) or any(
+        any(each.short_name == name for each in parse(source).definitions)
+        or re.search(rf"{_MAY_DECLARE}{name}\b\s*[,;=)>}}]", outside_functions(source))
+        for source in mentioning
+    )
 
 
 def _use(context: ReviewContext, user: Source, origin: ChangedFile, definition: Definition) -> int | None:
@@ -133,48 +121,41 @@ def _use(context: ReviewContext, user: Source, origin: ChangedFile, definition: 
     assert origin.old
     changed = next((file for file in context.files if file.path == user.path), None)
     before = changed.old if changed else user
-    if not before or (changed and set(_INCLUDED.findall(user.text)) - set(_INCLUDED.findall(before.text))):
+    # With a new include, the definition may now come from a library's header.
+    if not before or _gains_include(origin) or (changed and _gains_include(changed)):
         return None
-    if origin.new and set(_INCLUDED.findall(origin.new.text)) - set(_INCLUDED.findall(origin.old.text)):
-        return None  # the definition may now come from a library's header
     seen = headers_of(context.base).seen_from([before], depth=4)[before.path]
     if origin.old.path not in {source.path for source in seen}:
         return None
-    code, name = bare_code(user.text), definition.short_name
-    for found in re.finditer(rf"\b{name}\b", code):
-        line_start = code.rfind("\n", 0, found.start()) + 1
-        before_it = code[line_start : found.start()]
-        is_member = definition.kind in ("property", "method")
-        if (is_member or not _MEMBER.search(before_it)) and not re.match(
-            r"\s*#\s*(?:if|elif|undef)", before_it
-        ):
+    code, is_member = bare_code(user.text), definition.kind in ("property", "method")
+    for found in re.finditer(rf"\b{definition.short_name}\b", code):
+        line_start = code[code.rfind("\n", 0, found.start()) + 1 : found.start()]
+        if (is_member or not _MEMBER.search(line_start)) and not _ASKS_IF_DEFINED.match(line_start):
             return line_at(code, found.start())
     return None
 
 
+def _gains_include(file: ChangedFile) -> bool:
+    old, new = (set(INCLUDE.findall(side.text if side else "")) for side in (file.old, file.new))
+    return bool(new - old)
+
+
 def _removed_headers(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Finding]:
-    gone = {
-        file.old.path
-        for file in files
-        if file.old and (not file.new or file.diff.renamed) and not is_compiled_alone(file.old.path)
-    }
-    names = sorted({posixpath.basename(path) for path in gone})[:MAX_NAMES]
-    includers = context.head.read(context.head.paths_mentioning(names, ALL_FILES)[:MAX_FILES])
-    for source in includers.values():
-        for found in _INCLUDED.finditer(source.text):
-            if posixpath.basename(found[1]) in names and bare_code(source.text)[found.start()] == "#":
+    olds = (file.old.path for file in files if file.old and (not file.new or file.diff.renamed))
+    gone = {path for path in olds if not is_compiled_alone(path)}
+    names = {posixpath.basename(path) for path in gone}
+    moved = {posixpath.basename(file.path) for file in files if file.new}
+    for name, sources in files_mentioning(context.head, names).items():
+        for source in sources:
+            for found in INCLUDE.finditer(source.text):
+                if posixpath.basename(found[1]) != name or bare_code(source.text)[found.start()] != "#":
+                    continue
                 origin = headers_of(context.base).resolve(source.path, found[1])
-                is_near = origin == posixpath.normpath(
-                    posixpath.join(posixpath.dirname(source.path), found[1])
-                )
-                moved = any(
-                    posixpath.basename(file.path) == posixpath.basename(found[1])
-                    for file in files
-                    if file.new
-                )
+                # A deleted header that was found by its name alone may now be supplied by a library.
+                is_certain = name in moved or origin == path_beside(source.path, found[1])
                 if (
                     origin in gone
-                    and (is_near or moved)
+                    and is_certain
                     and not headers_of(context.head).resolve(source.path, found[1])
                 ):
                     yield HEADER.at(

@@ -1,22 +1,21 @@
 """A call whose number of arguments no longer fits the function."""
 
-import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from pathlib import PurePosixPath
 
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule, check
-from app.review.checks.cpp._introduced import changed_definitions
-from app.review.checks.cpp._search import files_using
+from app.review.checks.cpp._introduced import edited_definitions, functions_of, replaced_definitions
+from app.review.checks.cpp._search import files_using, is_compiled_alone
 from app.review.context import ChangedFile, ReviewContext
 from app.review.source import Source
 from app.review.syntax.cpp import Definition, parse
-from app.review.syntax.cpp_expressions import arguments, callee, receiver
+from app.review.syntax.cpp_expressions import arguments, callee, is_macro, receiver
 from app.review.syntax.cpp_function import Function
-from app.review.syntax.cpp_headers import Declarations, headers_of
+from app.review.syntax.cpp_headers import headers_of
 from app.review.syntax.cpp_tree import Node
 from app.review.syntax.cpp_types import type_of
 
@@ -36,89 +35,92 @@ _MAX_PER_NAME = 2
 
 @check("cpp.signatures", "cpp")
 def signatures(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Finding]:
-    changes = [change for file in files for change in _changed_arities(file)]
-    users = files_using(
-        context.head, (name for name, file, lost in changes if any(not each.is_internal for each in lost))
+    yield from dict.fromkeys([*_new_calls(context, files), *_old_calls(context, files)])
+
+
+def _new_calls(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Finding]:
+    """Only in C, where a name has one signature and no overload can hide in a library's header."""
+    edited = [file for file in files if file.path.endswith(".c")]
+    seen = headers_of(context.head).seen_from(file.new for file in edited if file.new)
+    for file in edited:
+        for function in functions_of(seen[file.path], edited_definitions(file)) if file.new else ():
+            for call in function.calls:
+                if file.touches(call.line, call.end_line) and _differs_in_text(function, call):
+                    yield from _misfit(function, call, seen[file.path])
+
+
+def _differs_in_text(function: Function, call: Node) -> bool:
+    """A quick look that saves parsing the headers for nearly every call."""
+    declared = (
+        function.declarations.parameters_of(callee(call)) if call.children[0].kind == "identifier" else ()
     )
-    reported = set()
-    for name, file, lost in changes:
-        assert file.new
-        sources = users.get(name, [file.new])
-        seen = headers_of(context.head).seen_from(sources, depth=3)
-        stem = posixpath.splitext(posixpath.basename(file.path))[0]
-        callers = [
-            each
-            for each in sources
-            if any(
-                header.path == file.path or posixpath.basename(header.path).startswith(f"{stem}.")
-                for header in seen[each.path]
-            )
-        ]
-        stale = (
-            finding for source in callers for finding in _stale_calls(source, seen[source.path], name, lost)
-        )
-        for finding in islice(stale, _MAX_PER_NAME) if name not in reported else ():
-            reported.add(name)
-            yield finding
+    counts = {0 if each == "void" else each.count(",") + 1 for each in declared if "..." not in each}
+    return bool(counts) and len(arguments(call)) not in counts and not function.variable(call.children[0])
 
 
-def _changed_arities(file: ChangedFile) -> Iterator[tuple[str, ChangedFile, list[Definition]]]:
-    """Each function with its old declarations that allowed a call which the new ones do not."""
-    if not (file.old and file.new):
+def _old_calls(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Finding]:
+    changes = {old.short_name: (file, old) for file in files for old in _changed_arities(file)}
+    shared = [
+        name
+        for name, (file, old) in changes.items()
+        if not (old.is_internal and is_compiled_alone(file.path))
+    ]
+    users = files_using(context.head, shared)
+    for name, (file, old) in changes.items():
+        sources = users.get(name) or ([file.new] if file.new else [])
+        seen = headers_of(context.head).seen_from(sources, depth=3).values()
+        stale = (each for visible in seen if _sees(visible, file) for each in _stale_calls(visible, old))
+        yield from islice(stale, _MAX_PER_NAME)
+
+
+def _sees(visible: list[Source], file: ChangedFile) -> bool:
+    """The changed file itself, or the header that is named after it."""
+    return PurePosixPath(file.path).stem in {PurePosixPath(source.path).stem for source in visible}
+
+
+def _changed_arities(file: ChangedFile) -> Iterator[Definition]:
+    """The old declarations that allowed a call which the new ones do not. Constructors are left out."""
+    for old in replaced_definitions(file):
+        if file.new and old.returns and old.short_name.isidentifier():
+            now = [
+                each.arity
+                for each in parse(file.new).definitions
+                if each.name == old.name and each.declarator
+            ]
+            if now and not set(old.arity) <= {count for arity in now for count in arity}:
+                yield old
+
+
+def _stale_calls(visible: list[Source], old: Definition) -> Iterator[Finding]:
+    users = [each for each in parse(visible[0]).functions if old.short_name in each.raw.text()]
+    for function in functions_of(visible, users):
+        for call in function.calls:
+            if (
+                callee(call) == old.short_name
+                and len(arguments(call)) in old.arity
+                and _may_mean(function, call, old)
+            ):
+                yield from _misfit(function, call, visible)
+
+
+def _misfit(function: Function, call: Node, visible: list[Source]) -> Iterator[Finding]:
+    name, given = callee(call), len(arguments(call))
+    if call.find("ERROR", "parameter_pack_expansion") or function.is_conditional(call.start, call.end):
         return
-    now = defaultdict(list)
-    for each in parse(file.new).definitions:
-        now[each.name] += [each.arity] if each.declarator else []
-    for each in changed_definitions(file.old, (hunk.old for hunk in file.diff.hunks)):
-        is_constructor = not each.returns
-        if (
-            each.declarator
-            and not is_constructor
-            and now[each.name]
-            and each.short_name.isidentifier()
-            and any(all(count not in arity for arity in now[each.name]) for count in each.arity)
-        ):
-            yield each.short_name, file, [each]
-
-
-def _stale_calls(source: Source, seen: list[Source], name: str, lost: list[Definition]) -> Iterator[Finding]:
     declared = [
         each
-        for header in seen
-        if name in header.text
-        for each in parse(header).definitions
+        for source in visible
+        if name in source.text
+        for each in parse(source).definitions
         if each.short_name == name
     ]
-    if not declared or not all(each.declarator for each in declared):
-        return
-    unit = parse(source)
-    for definition in unit.functions:
-        if name in definition.raw.text():
-            function = Function(unit, definition, Declarations(seen))
-            for call in function.calls:
-                if callee(call) == name and _can_count(function, call) and _may_mean(function, call, lost[0]):
-                    given = len(arguments(call))
-                    is_open = function.is_c and any(each.signature.startswith("()") for each in declared)
-                    if (
-                        not is_open
-                        and any(given in each.arity for each in lost)
-                        and all(given not in each.arity for each in declared)
-                    ):
-                        parameters = declared[0].signature.partition(" -> ")[0][1:-1]
-                        yield RULE.at(
-                            source.path,
-                            call.line,
-                            call.end_line,
-                            name=name,
-                            parameters=parameters,
-                            given=given,
-                        )
-
-
-def _can_count(function: Function, call: Node) -> bool:
-    return not call.find("ERROR", "parameter_pack_expansion") and not function.is_conditional(
-        call.start, call.end
+    # A macro may stand for several arguments, and in C an empty list allows any.
+    is_open = any(is_macro(callee(each)) for each in arguments(call)) or (
+        function.is_c and any(each.signature.startswith("()") for each in declared)
     )
+    if declared and not is_open and all(each.declarator and given not in each.arity for each in declared):
+        parameters = declared[0].signature.partition(" -> ")[0][1:-1]
+        yield RULE.at(function.path, call.line, call.end_line, name=name, parameters=parameters, given=given)
 
 
 def _may_mean(function: Function, call: Node, definition: Definition) -> bool:

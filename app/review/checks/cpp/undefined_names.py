@@ -3,20 +3,25 @@
 import re
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
-from functools import lru_cache, partial
+from functools import partial
 
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule, check
-from app.review.checks.cpp._introduced import changed_definitions, functions_of
-from app.review.checks.cpp._search import files_using, is_compiled_alone, names_in, names_on
+from app.review.checks.cpp._introduced import edited_definitions, functions_of
+from app.review.checks.cpp._search import (
+    files_using,
+    is_compiled_alone,
+    names_in,
+    names_on,
+    outside_functions,
+)
 from app.review.context import ChangedFile, ReviewContext
 from app.review.source import Source
 from app.review.syntax.cpp import parse
 from app.review.syntax.cpp_expressions import arguments, callee, is_macro, words
 from app.review.syntax.cpp_function import Function
-from app.review.syntax.cpp_headers import headers_of
-from app.review.syntax.cpp_text import DIRECTIVE, bare_code
+from app.review.syntax.cpp_headers import Declarations, headers_of
 from app.review.syntax.cpp_tree import Node
 
 VARIABLE = Rule(
@@ -27,6 +32,18 @@ VARIABLE = Rule(
         "`{name}` is not declared in this scope. The only `{name}` is the local at line {line}, which is "
         "not visible here.",
         "`{name}` 在当前作用域中没有声明；唯一的 `{name}` 是第 {line} 行的局部变量，在此处不可见。",
+    ),
+    Phrase(
+        "Declare it, or use the name that this function has for it.", "请声明它，或改用本函数中对应的名字。"
+    ),
+)
+BORROWED = Rule(
+    "cpp.undeclared-name",
+    Priority.P1,
+    0.75,
+    Phrase(
+        "`{function}` declares no `{name}`. That name belongs to another function of this file.",
+        "`{function}` 中没有声明 `{name}`，这个名字属于本文件中的另一个函数。",
     ),
     Phrase(
         "Declare it, or use the name that this function has for it.", "请声明它，或改用本函数中对应的名字。"
@@ -88,12 +105,9 @@ def undefined_names(context: ReviewContext, files: Sequence[ChangedFile]) -> Ite
 
 
 def _suspects(file: ChangedFile, sources: list[Source]) -> dict[str, Finding]:
-    source = sources[0]
     found = {}
     removed = names_on(file.old, file.diff.removed_lines) if file.old else set()
-    for function in functions_of(
-        sources, changed_definitions(source, (hunk.new for hunk in file.diff.hunks))
-    ):
+    for function in functions_of(sources, edited_definitions(file)):
         for name, node in (
             _unbound(function).items() if function.parsed and function.definition.has_body else ()
         ):
@@ -104,6 +118,8 @@ def _suspects(file: ChangedFile, sources: list[Source]) -> dict[str, Finding]:
                 found[name] = LOST.at(file.path, node.line, name=name)
             elif local and _is_variable(node) and file.touches(node.line):
                 found[name] = VARIABLE.at(file.path, node.line, name=name, line=local.node.line)
+            elif _is_variable(node) and file.touches(node.line) and _is_borrowed(function, name):
+                found[name] = BORROWED.at(file.path, node.line, name=name, function=function.definition.name)
             elif not was_there and (similar := _similar(function, node)):
                 found[name] = UNKNOWN.at(file.path, node.line, name=name, similar=similar)
     return {
@@ -172,18 +188,11 @@ def _is_slip(one: list[str], other: list[str]) -> bool:
 
 
 def _outside_functions(source: Source, name: str) -> bool:
-    """Whether the file may declare the name for others to see."""
-    return name in source.text and name in _outer_names(source)
+    return name in source.text and re.search(rf"\b{name}\b", outside_functions(source)) is not None
 
 
-@lru_cache(maxsize=512)
-def _outer_names(source: Source) -> frozenset[str]:
-    unit = parse(source)
-    code, position, pieces = bare_code(source.text), 0, []
-    for each in unit.functions:
-        span = each.raw.range()
-        parameters = each.declarator.field("parameters") if each.declarator else None
-        pieces.append(code[position : (parameters or each.raw).range().start.index])
-        position = span.end.index
-    directives = (found[0] for found in DIRECTIVE.finditer(code))
-    return frozenset(re.findall(r"\w+", " ".join([*pieces, code[position:], *directives])))
+def _is_borrowed(function: Function, name: str) -> bool:
+    """Declared in another function of the file, which is where the line was copied from."""
+    # A method may have a member of that name, from a base class that we cannot see.
+    is_free = function.definition.kind == "function" and not name.isupper()
+    return is_free and Declarations([function.unit.source]).type_of(name) != ""

@@ -10,7 +10,13 @@ from app.domain.review import Finding
 from app.domain.text import Phrase
 from app.review.check import Partial, Result, check
 from app.review.checks.cpp import functions
-from app.review.checks.cpp._introduced import changed_definitions, functions_of, introduced
+from app.review.checks.cpp._introduced import (
+    definitions_at,
+    edited_definitions,
+    functions_of,
+    introduced,
+    replaced_definitions,
+)
 from app.review.context import ChangedFile, ReviewContext
 from app.review.source import Source
 from app.review.syntax.cpp_function import Function
@@ -41,17 +47,17 @@ def within_functions(context: ReviewContext, files: Sequence[ChangedFile]) -> It
 
 
 def _review(file: ChangedFile, sources: list[Source]) -> list[Result]:
-    new, *headers = sources
+    headers = sources[1:]
     notes: list[Result] = []
     found, sound = [], set()
-    for function in functions_of(sources, changed_definitions(new, (hunk.new for hunk in file.diff.hunks))):
+    for function in functions_of(sources, edited_definitions(file)):
         found += (faults := _find(function))
         sound |= set() if faults else {(function.definition.name, function.definition.signature)}
         if not function.parsed and function.definition.has_body and not notes:
             line = function.node.find("ERROR")[0].line
             notes = [Partial(file.path, _UNPARSED.format(name=function.definition.name, line=line))]
     if found and file.old:
-        before = changed_definitions(file.old, (hunk.old for hunk in file.diff.hunks))
+        before = replaced_definitions(file)
         suspect = [each for each in before if (each.name, each.signature) not in sound]
         earlier = (each for old in functions_of([file.old, *headers], suspect) for each in _find(old))
         found.sort(key=lambda finding: file.touches(finding.line, finding.end_line))
@@ -71,7 +77,7 @@ def _moved_here(
                 for line in other.diff.removed_lines
                 if old.lines[line - 1].strip() in flagged
             ]
-            for function in functions_of([old, *sources[1:]], changed_definitions(old, lost)) if lost else ():
+            for function in functions_of([old, *sources[1:]], definitions_at(old, lost)) if lost else ():
                 yield from _find(function)
 
 

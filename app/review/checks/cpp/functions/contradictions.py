@@ -125,7 +125,7 @@ def _same_family(compared: Node, alone: Node) -> bool:
 
 
 def _may_go_negative(function: Function, comparison: Node) -> bool:
-    """`n < 0` on a plain unsigned is harmless. On a difference, a countdown or a result it hides a failure."""
+    """`n < 0` on a plain unsigned is harmless. On a difference, a countdown or a result it is a fault."""
     subject, user = comparison.children[0].bare, comparison.user
     if subject.operator == "-" or (user.kind == "for_statement" and user.get("update") is not None):
         return True

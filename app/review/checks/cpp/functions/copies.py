@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule
+from app.review.checks.cpp._twins import respelled, swapped_word
 from app.review.syntax.cpp_expressions import callee, chains, is_constant, is_macro, words
 from app.review.syntax.cpp_function import Function, is_overwritten
 from app.review.syntax.cpp_tree import Node
@@ -31,7 +31,6 @@ RULE = Rule(
 _REACH = 6
 _NAMES = ("identifier", "field_identifier")
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|\w+')
-_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|_")
 
 
 def find(function: Function) -> Iterator[Finding]:
@@ -69,7 +68,7 @@ def _copies(function: Function) -> Iterator[tuple[list[Node], list[Node]]]:
 
 def _slip(function: Function, before: list[Node], after: list[Node]) -> Finding | None:
     pairs = list(zip(before, after, strict=True))
-    swaps = [_swap(was.code, node.code) for was, node in pairs if was.code != node.code]
+    swaps = [swapped_word(was.code, node.code) for was, node in pairs if was.code != node.code]
     if len(set(swaps)) != 1 or not swaps[0]:
         return None
     old, new = swaps[0]
@@ -83,7 +82,7 @@ def _slip(function: Function, before: list[Node], after: list[Node]) -> Finding 
         or (old.isdigit() and is_constant(kept[0]))
     ):
         return None
-    meant = _respelled(kept[0].code, old, new)
+    meant = respelled(kept[0].code, old, new)
     if not _is_likelier(function, kept[0], meant, len(swaps)):
         return None
     line = before[after.index(kept[0])].line
@@ -103,21 +102,3 @@ def _is_likelier(function: Function, kept: Node, meant: str, replacements: int) 
         return False
     # After a single replacement the copy may well be right. It is suspect only if nothing reads the twin.
     return replacements > 1 or all(is_overwritten(use) for use in twin.uses)
-
-
-@lru_cache(maxsize=4096)
-def _swap(old: str, new: str) -> tuple[str, str] | None:
-    """The one word in which two names differ."""
-    one, other = words(old), words(new)
-    different = {pair for pair in zip(one, other, strict=False) if pair[0] != pair[1]}
-    return different.pop() if len(one) == len(other) and len(different) == 1 else None
-
-
-def _respelled(name: str, old: str, new: str) -> str:
-    def swap(found: re.Match[str]) -> str:
-        part = found[0]
-        if part.lower() != old:
-            return part
-        return new if part.islower() else new.upper() if name.isupper() else new.capitalize()
-
-    return _PART.sub(swap, name)

@@ -73,8 +73,7 @@ def _rules_out(outer: Node, condition: Node) -> bool:
         outer["condition"].contains(condition)
         or has_effects(condition)
         or has_effects(first)
-        or first.code == condition.code
-        and not truth
+        or (first.code == condition.code and not truth)
     ):
         return False
     facts = implied(first, truth)

@@ -60,13 +60,12 @@ PRODUCT = Rule(
 )
 
 _EXTENTS = {"offset", "total", "bytes", "size", "numel", "length"}
-_ELEMENT_COUNTS = ("numel", "nbytes")
+_ELEMENT_COUNTS = ("numel", "nbytes", "multiply_integers")
 _INT_PARSERS = ("atoi", "stoi")
 
 
 def find(function: Function) -> Iterator[Finding]:
-    for target, value in assignments(function.node):
-        value = value.bare
+    for target, value in ((target, value.bare) for target, value in assignments(function.node)):
         if reason := _too_narrow(function, value):
             narrow, needs_float = reason
             wide = type_of(function, target)
@@ -158,4 +157,6 @@ def _is_large(function: Function, value: Node, depth: int = 0) -> bool:
         return any(_is_large(function, side, depth) for side in sides(value))
     if value.kind == "binary_expression" and value.operator == "/" and value.user.operator == "*":
         return _is_large(function, sides(value)[0], depth)
+    if value.kind == "conditional_expression":
+        return any(_is_large(function, side.bare, depth) for side in value.children[-2:])
     return callee(value) in _ELEMENT_COUNTS or (callee(value) == "va_arg" and "longlong" in value.code)

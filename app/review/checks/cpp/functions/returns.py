@@ -7,7 +7,6 @@ from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule
 from app.review.syntax.cpp_expressions import (
-    JUMPS,
     arguments,
     callee,
     expression_of,
@@ -51,7 +50,7 @@ LOGGED = Rule(
     Phrase(
         "This branch logs an error and then carries on, while the function's {count} other branches that "
         "call `{logger}` all leave.",
-        "该分支记录错误后仍继续执行，而函数中另外 {count} 个调用 `{logger}` 的分支都会退出。",
+        "该分支记录错误后仍继续执行，而本文件中另外 {count} 个调用 `{logger}` 的分支都会退出。",
     ),
     Phrase(
         "Return a failure here, or log at a lower level if carrying on is meant.",
@@ -62,6 +61,7 @@ LOGGED = Rule(
 _FAILURE = {"failed", "failure", "fail", "err", "error", "invalid"}
 _SUCCESS = {"success", "ok", "none"}
 _ERROR_LOG = re.compile(r"\w*LOG_?E(?:RROR)?")
+_MIN_LEAVING = 3
 
 
 def find(function: Function) -> Iterator[Finding]:
@@ -107,21 +107,22 @@ def _falls_off(function: Function) -> bool:
     ):
         return False
     flow = flow_of(function)
-    return any(step is flow.end for step, _ in flow.after(Step(None, [(flow.start, None)]), lambda _: False))
+    return any(step is flow.end for step in flow.after(Step(None, [(flow.start, None)]), lambda _: False))
 
 
 def _logged_only(function: Function) -> Iterator[Finding]:
-    branches = [
-        statements(node["consequence"])
-        for node in function.node.find("if_statement")
-        if not node.get("alternative")
-    ]
-    logging = [
-        branch for branch in branches if branch and _ERROR_LOG.fullmatch(callee(expression_of(branch[0])))
-    ]
-    staying = [branch for branch in logging if branch[-1].kind not in JUMPS]
-    if len(staying) == 1 and len(staying[0]) == 1 and len(logging) > 2 and function.returns != "void":
-        log = expression_of(staying[0][0])
-        statement = log.enclosing("if_statement")
-        if statement and statement.parent is function.body and len(statement.following()) > 1:
-            yield LOGGED.at(function.path, log.line, log.end_line, count=len(logging) - 1, logger=callee(log))
+    """A branch for a failed call that logs an error and nothing else, in a file where such branches leave."""
+    for branch in function.body.children if function.returns != "void" else ():
+        body = (
+            statements(branch["consequence"])
+            if branch.kind == "if_statement" and not branch.get("alternative")
+            else []
+        )
+        if (
+            len(body) == 1
+            and _ERROR_LOG.fullmatch(logger := callee(expression_of(body[0])))
+            and len(branch.following()) > 1
+        ):
+            after = re.findall(rf"\{{\s*{logger}\([^;]*;\s*(\w*)", bare_code(function.unit.source.text))
+            if (leaving := after.count("return")) >= max(_MIN_LEAVING, len(after) - 1):
+                yield LOGGED.at(function.path, body[0].line, body[0].end_line, count=leaving, logger=logger)

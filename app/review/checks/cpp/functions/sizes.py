@@ -59,6 +59,16 @@ OVERRUN = Rule(
         "请不要超出缓冲区范围，字符串还需为结束符留出位置。",
     ),
 )
+WIDE = Rule(
+    "cpp.sizeof-wide",
+    Priority.P1,
+    0.75,
+    Phrase(
+        "`{size}` counts bytes, but `{callee}` counts `{type}` characters, so it may write past the buffer.",
+        "`{size}` 得到的是字节数，而 `{callee}` 按 `{type}` 字符计数，因此可能写出缓冲区。",
+    ),
+    Phrase("Pass the number of elements.", "请改为传入元素个数。"),
+)
 LITERAL = Rule(
     "cpp.literal-length",
     Priority.P2,
@@ -82,6 +92,7 @@ def find(function: Function) -> Iterator[Finding]:
     for call in function.calls:
         yield from _filled(function, call) if _FILLS.fullmatch(callee(call)) else ()
         yield from _literal_length(function, call) if _COUNTED.fullmatch(callee(call)) else ()
+    yield from _wide_buffers(function)
     for target, value in assignments(function.node):
         if callee(call := uncast(value)).endswith("alloc") and arguments(call):
             yield from _allocated(function, target, call)
@@ -125,6 +136,20 @@ def _filled(function: Function, call: Node) -> Iterator[Finding]:
         and (integer(given[-1]) or 0) > room
     ):
         yield OVERRUN.at(function.path, call.line, buffer=array.name, length=room, use=call.text)
+
+
+def _wide_buffers(function: Function) -> Iterator[Finding]:
+    """Wide-character functions count characters, and `sizeof` counts bytes."""
+    for call in (
+        each for each in function.calls if re.fullmatch(r"\w+[a-z]W|_?wcsn\w+|_?swprintf\w*", callee(each))
+    ):
+        for buffer, size in pairwise(arguments(call)):
+            if (
+                _measured(size) == buffer.code
+                and (type_ := type_of(function, buffer)) in ("WCHAR[]", "wchar_t[]")
+                and "Reg" not in callee(call)
+            ):
+                yield WIDE.at(function.path, size.line, size=size.text, callee=callee(call), type=type_[:-2])
 
 
 def _literal_length(function: Function, call: Node) -> Iterator[Finding]:

@@ -60,7 +60,7 @@ def _early_read(function: Function, variable: Variable) -> Node | None:
     def assigns(node: Node) -> bool:
         return any(node.contains(each) for each in covering)
 
-    for step, _ in flow.after(start, assigns) if start else ():
+    for step in flow.after(start, assigns) if start else ():
         if step.node and not assigns(step.node):
             for use in reads:
                 if step.node.contains(use) and not _is_guarded(use, writes):

@@ -7,6 +7,7 @@ from itertools import pairwise
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule
+from app.review.checks.cpp._twins import swapped_word
 from app.review.syntax.cpp_expressions import (
     arguments,
     assignments,
@@ -133,14 +134,8 @@ def _stands_for(use: Node, unused: Variable) -> bool:
 
 
 def _are_twins(one: Variable, other: Variable) -> bool:
-    first, second = words(one.name), words(other.name)
-    differences = sum(a != b for a, b in zip(first, second, strict=False))
-    return (
-        one.type == other.type
-        and one.is_parameter == other.is_parameter
-        and len(first) == len(second) > 1
-        and differences == 1
-    )
+    is_alike = one.type == other.type and one.is_parameter == other.is_parameter
+    return is_alike and len(words(one.name)) > 1 and swapped_word(one.name, other.name) is not None
 
 
 def _repeated_argument(function: Function, call: Node) -> Iterator[Finding]:

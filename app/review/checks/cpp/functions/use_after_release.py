@@ -7,6 +7,7 @@ from app.domain.text import Phrase
 from app.review.check import Rule
 from app.review.checks.cpp._resources import freed_by, released_by
 from app.review.syntax.cpp_expressions import (
+    JUMPS,
     LOOPS,
     arguments,
     assignments,
@@ -67,6 +68,10 @@ def _later_use(function: Function, release: Node, subject: Node, is_move: bool) 
     variable, code = function.variable(subject), subject.code
     if is_move and (not variable or is_scalar(type_of(function, subject))):
         return None
+    branch = release.enclosing("if_statement")
+    # Which side of an `||` held is not tracked, and later tests often depend on it.
+    if branch and branch["condition"].bare.operator == "||" and not branch["consequence"].find(*JUMPS):
+        return None
     flow = flow_of(function)
     parts = {each.code for each in subject.find("identifier", "field_expression")}
     loop = release.enclosing("for_range_loop", "function_definition")
@@ -93,7 +98,7 @@ def _later_use(function: Function, release: Node, subject: Node, is_move: bool) 
         or any(target.code in parts for target, _ in assignments(start.node))
     ):
         return None
-    for step, _ in flow.after(start, renews):
+    for step in flow.after(start, renews):
         # A range loop, or a macro that loops, gives its variable a new value on each pass.
         if (
             step.node

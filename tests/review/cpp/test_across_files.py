@@ -1,0 +1,139 @@
+import pytest
+
+from app.review.checks.cpp.duplicates import duplicates
+from app.review.checks.cpp.edited_functions import edited_functions
+from app.review.checks.cpp.new_fields import new_fields
+from app.review.checks.cpp.removed_names import removed_names
+from app.review.checks.cpp.signatures import signatures
+from app.review.checks.cpp.undefined_names import undefined_names
+
+
+def places(findings):
+    return [f"{finding.rule.removeprefix('cpp.')} {finding.path}:{finding.line}" for finding in findings]
+
+
+LIBRARY = {
+    "lib/shape.h": "#define MAX_RANK 8\nint area(int w, int h);\nint ranked(int n);\n",
+    "lib/shape.c": '#include "shape.h"\nint area(int w, int h) { return w * h; }\n',
+    "app/main.c": '#include "lib/shape.h"\nint main() {\n  return area(1, 2) + MAX_RANK;\n}\n',
+}
+
+
+def edited(path, old, new):
+    assert old in LIBRARY[path]
+    return {path: LIBRARY[path].replace(old, new)}
+
+
+@pytest.mark.parametrize(
+    ("after", "expected"),
+    [
+        (edited("lib/shape.h", "MAX_RANK", "RANK_LIMIT"), ["removed-name app/main.c:3"]),
+        (
+            edited("lib/shape.h", "MAX_RANK", "RANK_LIMIT") | edited("app/main.c", "MAX_RANK", "RANK_LIMIT"),
+            [],
+        ),
+        (edited("lib/shape.h", "#define MAX_RANK 8", "enum { MAX_RANK = 8 };"), []),
+        (edited("lib/shape.h", "#define MAX_RANK 8", "#include <vendor/limits.h>"), []),
+        (edited("lib/shape.h", "int ranked(int n);\n", ""), []),
+        ({"lib/shape.h": None, "geo/shape.h": LIBRARY["lib/shape.h"]}, ["removed-header app/main.c:1"]),
+    ],
+)
+def test_removed_names(findings_of, after, expected):
+    assert places(findings_of(removed_names, LIBRARY, after)) == expected
+
+
+@pytest.mark.parametrize(
+    ("after", "expected"),
+    [
+        (edited("lib/shape.h", "int h)", "int h, int d)"), ["call-arity app/main.c:3"]),
+        (edited("lib/shape.h", "int h)", "int h, int d = 1)"), []),
+        (edited("lib/shape.h", "int h)", "int h, int d)") | edited("app/main.c", "2)", "2, 3)"), []),
+        (edited("lib/shape.h", "int h)", "int height)"), []),
+        (edited("app/main.c", "1, 2", "1"), ["call-arity app/main.c:3"]),
+    ],
+)
+def test_signatures(findings_of, after, expected):
+    assert places(findings_of(signatures, LIBRARY, after)) == expected
+
+
+def test_a_namesake_in_another_class_is_not_a_caller(findings_of):
+    user = '#include "a.h"\nvoid f(Other o, Pool p) {\n  o.grow(1);\n  p.grow(1);\n}\n'
+    before = {"a.h": "struct Pool { void grow(int n); };\n", "a.cpp": user}
+    after = {"a.h": "struct Pool { void grow(int n, int m); };\n"}
+    assert places(findings_of(signatures, before, after)) == ["call-arity a.cpp:4"]
+
+
+SUM = "int scale_total(int n);\nint f(int rows) {\n  int count = rows;\n  use(count);\n  return count;\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("after", "expected"),
+    [
+        (SUM.replace("count", "total", 2), ["removed-variable a.c:5"]),
+        (SUM.replace("count", "total"), []),
+        (SUM.replace("use(count);", "{ int inner = 1; }\n  use(inner);"), ["undeclared-variable a.c:5"]),
+        (SUM + "int g() {\n  return rows;\n}\n", ["undeclared-name a.c:8"]),
+        (SUM.replace("use(count)", "scale_totl(count)"), ["undefined-name a.c:4"]),
+        (SUM.replace("use(count)", "library_call(count, errno)"), []),
+        (SUM.replace("int count = rows;", "DECLARE(count, rows);"), []),
+    ],
+)
+def test_undefined_names(findings_of, after, expected):
+    assert places(findings_of(undefined_names, {"a.c": SUM}, {"a.c": after})) == expected
+
+
+PLAN = "namespace app {\nstruct Plan { int rows; };\n}\n"
+FLAGS = "#define JOB_FLAG_A (1<<0)\n#define JOB_FLAG_B (1<<1)\n"
+
+
+@pytest.mark.parametrize(
+    ("after", "expected"),
+    [
+        ({"ops/b.cpp": PLAN.replace("rows", "cols")}, ["conflicting-definition ops/b.cpp:2"]),
+        ({"ops/b.cpp": PLAN}, []),
+        ({"ops/b.cpp": PLAN.replace("rows", "cols").replace("app ", "")}, []),
+        ({"ops/tests/b.cpp": PLAN.replace("rows", "cols")}, []),
+        ({"c.c": "int f(int a) { return 1; }\nint f(int a) { return 2; }\n"}, ["duplicate-definition c.c:2"]),
+        ({"c.cpp": "int f(int a) { return 1; }\nint f(long a) { return 2; }\n"}, []),
+        ({"c.c": "#if A\nint f() { return 1; }\n#else\nint f() { return 2; }\n#endif\n"}, []),
+        ({"job.h": FLAGS + "#define JOB_FLAG_C (1<<1)\n"}, ["duplicate-flag job.h:3"]),
+        ({"job.h": FLAGS + "#define JOB_FLAG_C (1<<2)\n"}, []),
+    ],
+)
+def test_duplicates(findings_of, after, expected):
+    assert places(findings_of(duplicates, {"ops/a.cpp": PLAN, "job.h": FLAGS}, after)) == expected
+
+
+RECORD = "struct Job {\n  int id;\n  int owner;\n  int state;\n};\n"
+MAKE = "Job *make() { Job *j = malloc(sizeof(*j)); j->id = 0; j->owner = 0; j->state = 0; return j; }\n"
+SAME = "bool operator==(Job a, Job b) { return a.id == b.id && a.owner == b.owner && a.state == b.state; }\n"
+
+
+@pytest.mark.parametrize(
+    ("user", "expected"),
+    [
+        (MAKE, ["field-not-initialised job.h:5"]),
+        (MAKE.replace("malloc(", "calloc(1, "), []),
+        (MAKE.replace("return", "j->tries = 0; return"), []),
+        (SAME, ["field-not-compared job.h:5"]),
+    ],
+)
+def test_new_fields(findings_of, user, expected):
+    after = {"job.h": RECORD.replace("};", "  int tries;\n};")}
+    assert places(findings_of(new_fields, {"job.h": RECORD, "job.cpp": user}, after)) == expected
+
+
+COPY = "void f(int64_t size) {\n  int64_t n = size;\n  copy(n);\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("after", "expected"),
+    [
+        (COPY.replace("size)", "size, bool sync)"), ["ignored-parameter a.cpp:1"]),
+        (COPY.replace("size)", "size, bool sync)").replace("(n)", "(n, sync)"), []),
+        (COPY.replace("int64_t n", "int32_t n"), ["narrowed-type a.cpp:2"]),
+        (COPY.replace("int64_t", "int32_t"), []),
+    ],
+)
+def test_edited_functions(findings_of, after, expected):
+    assert places(findings_of(edited_functions, {"a.cpp": COPY}, {"a.cpp": after})) == expected
