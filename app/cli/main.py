@@ -5,6 +5,7 @@ import sys
 import typer
 
 from app.cli.access import sign_in_link, token
+from app.cli.backup import backup, restore
 from app.cli.check import check, schema
 from app.cli.demo import demo
 from app.cli.pause import pause, resume
@@ -23,6 +24,8 @@ cli.command()(check)
 cli.command()(schema)
 cli.command()(pause)
 cli.command()(resume)
+cli.command()(backup)
+cli.command()(restore)
 cli.command()(sign_in_link)
 cli.add_typer(token, name="token")
 

@@ -83,9 +83,12 @@ class Service:
         self.web = Process(self.log, "serve", "--config", str(self.config), port=port)
         self.workers = [Process(self.log, "worker", "--config", str(self.config)) for _ in range(workers)]
 
-    def start(self) -> None:
+    def write_settings(self) -> None:
         self.config.touch(mode=0o600)
         self.config.write_text(yaml.safe_dump(self.settings))
+
+    def start(self) -> None:
+        self.write_settings()
         for process in (self.web, *self.workers):
             process.start()
         self.web.wait_until_ready()

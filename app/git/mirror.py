@@ -82,6 +82,15 @@ class Mirror:
         # A branch's name may hold a full-width space.
         return {name: tip for tip, name in re.findall(r"(\w+)\trefs/heads/([^\n]+)", listing)}
 
+    def tidy(self, unpin: Collection[int]) -> None:
+        """Lets go of these pull requests' heads, and has git repack if that is due."""
+        with self._exclusive():
+            pins = decode(self.repository.run("for-each-ref", "--format=%(refname)", "refs/pins")).split()
+            deletions = "".join(f"delete {pin}\n" for pin in pins if int(pin.split("/")[2]) in unpin)
+            self.repository.run("update-ref", "--stdin", stdin=deletions.encode())
+        # Refs stay loose, since a repair removes them as files.
+        self.repository.run("-c", "gc.autoDetach=false", "-c", "gc.packRefs=false", "gc", "--auto", "--quiet")
+
     def talk(self, *arguments: str) -> str:
         """Runs a git command that reaches the forge. The token travels in the environment alone."""
         secret = base64.b64encode(f"{self._remote.username}:{self._remote.password}".encode()).decode()
@@ -136,9 +145,17 @@ class Mirror:
     def _exclusive(self) -> Iterator[None]:
         path = self.repository.path
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.with_name(f"{path.name}.lock").open("w") as lock:
+        with _lock_file(path).open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
+
+
+def last_fetch(path: Path) -> float:
+    return (_lock_file(path) if _lock_file(path).exists() else path).stat().st_mtime
+
+
+def _lock_file(path: Path) -> Path:
+    return path.with_name(f"{path.name}.lock")
 
 
 def _branch(name: str) -> str:

@@ -1,6 +1,8 @@
 """Reading a git repository through its objects, so that a bare one serves as well as a checkout."""
 
 import os
+import re
+import shutil
 import subprocess
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -88,6 +90,13 @@ class Repository:
             contents[blob] = output[start : start + size]
             position = start + size + 1
         return contents
+
+
+def require_git() -> None:
+    """Trial merges without a work tree came with git 2.38."""
+    found = decode(Repository(Path("/")).run("--version")) if shutil.which("git") else "no git"
+    if tuple(map(int, re.findall(r"\d+", found)[:2])) < (2, 38):
+        raise GitError(f"git 2.38 or newer is needed, and this machine has {found.strip()}")
 
 
 def _lines(items: Iterable[str]) -> bytes:

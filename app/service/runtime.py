@@ -3,7 +3,8 @@
 from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
-from urllib.parse import quote
+from pathlib import Path
+from urllib.parse import quote, unquote
 
 from app.config.forge_settings import Mode
 from app.config.settings import Settings
@@ -69,6 +70,10 @@ class Runtime:
             self.settings.data_dir / "mirrors" / repository.forge / f"{quote(repository.name, safe='')}.git"
         )
         return Mirror(path, self.forge_of(repository).remote(repository.name))
+
+    def mirrors_on_disk(self) -> list[tuple[RepositoryRef, Path]]:
+        paths = self.settings.data_dir.glob("mirrors/*/*.git")
+        return [(RepositoryRef(path.parent.name, unquote(path.stem)), path) for path in paths]
 
     def page_url(self, ref: PullRef) -> str | None:
         """The pull request's page on our dashboard."""

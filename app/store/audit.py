@@ -37,6 +37,11 @@ def count(connection: Connection, ref: PullRef, action: str) -> int:
     return connection.scalar(found) or 0
 
 
+def count_by_action(connection: Connection, actions: Collection[str]) -> dict[str, int]:
+    found = select(audit.c.action, func.count()).where(audit.c.action.in_(actions)).group_by(audit.c.action)
+    return {row[0]: row[1] for row in connection.execute(found)}
+
+
 def happened_since(connection: Connection, ref: PullRef, action: str, since: datetime) -> bool:
     found = select(audit.c.id).where(audit.c.pull == ref.key, audit.c.action == action, audit.c.at >= since)
     return connection.execute(found.limit(1)).first() is not None

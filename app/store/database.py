@@ -2,12 +2,12 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, create_engine, event
-from sqlalchemy.exc import InterfaceError, OperationalError
+from sqlalchemy import Connection, create_engine, event, inspect
+from sqlalchemy.exc import DatabaseError, InterfaceError, OperationalError
 
 from app.domain.errors import Unavailable
 from app.store import jobs
@@ -45,6 +45,12 @@ class Database:
         self._is_sqlite = not url
         # Called after a transaction that made work due.
         self.on_due: Callable[[], None] = lambda: None
+
+    def has_schema(self) -> bool:
+        """False too for a file that is no database."""
+        with suppress(DatabaseError), self.read() as connection:
+            return inspect(connection).has_table("alembic_version")
+        return False
 
     @contextmanager
     def read(self) -> Iterator[Connection]:

@@ -104,6 +104,22 @@ def count_failures(connection: Connection) -> int:
     return connection.execute(select(func.count(jobs.c.error))).scalar_one()
 
 
+def count_set_aside(connection: Connection) -> int:
+    return connection.execute(select(func.count(jobs.c.error)).where(SET_ASIDE)).scalar_one()
+
+
+def rejected_tokens(connection: Connection) -> set[str]:
+    """The forges whose latest listing of repositories was answered with 401."""
+    found = select(jobs.c.key).where(jobs.c.kind == JobKind.DISCOVER, jobs.c.error.contains(": 401 "))
+    return set(connection.scalars(found))
+
+
+def count_by_awaited(connection: Connection) -> dict[str, int]:
+    awaited = tables.pulls.c.awaited
+    found = select(awaited, func.count()).where(awaited.is_not(None)).group_by(awaited)
+    return {row[0]: row[1] for row in connection.execute(found)}
+
+
 def queues(connection: Connection, now: datetime) -> list[Queue]:
     due = jobs.c.lease.is_(None) & (jobs.c.due_at <= now)
     figures = (func.count().filter(due), func.count(jobs.c.lease), func.min(jobs.c.due_at).filter(due))

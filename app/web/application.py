@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from app.service.runtime import Runtime
 from app.store.database import DatabaseDown
-from app.web import callbacks
+from app.web import callbacks, probes
 from app.web.webhooks import Receiver
 
 # Fewer than the database's connections, so that a crowd of readers leaves some for the webhooks.
@@ -42,10 +42,7 @@ def create_application(runtime: Runtime) -> FastAPI:
     application.state.runtime = runtime
     application.add_route("/webhooks/{forge}", Receiver(runtime).receive, methods=["POST"])
     application.include_router(callbacks.router)
-
-    @application.get("/healthz", tags=["probes"])
-    async def health() -> dict[str, str]:
-        return {"status": "ok"}
+    application.include_router(probes.router)
 
     @application.exception_handler(DatabaseDown)
     async def database_down(_request: Request, _error: DatabaseDown) -> JSONResponse:

@@ -5,8 +5,10 @@ from datetime import UTC, datetime
 
 import structlog
 from fastapi import HTTPException, Request, Response
+from pydantic import TypeAdapter
 from pydantic_core import from_json
 
+from app.domain.event import Event
 from app.forges.errors import MalformedPayload
 from app.forges.kinds import webhooks_of
 from app.service.ingest import ingest
@@ -16,6 +18,7 @@ from app.web.bodies import read_body
 
 MAX_BODY_BYTES = 5 * 1024 * 1024
 MAX_BATCH = 200
+_EVENT: TypeAdapter[Event | None] = TypeAdapter(Event | None)
 log = structlog.get_logger()
 
 
@@ -40,6 +43,8 @@ class Receiver:
             if not isinstance(payload, dict):
                 raise MalformedPayload("expected an object")
             event = webhooks.parse(request.headers, payload)
+            # A value of the wrong type would otherwise be stored, and fail each time it was read.
+            _EVENT.dump_json(event, warnings="error")
         except (ValueError, MalformedPayload) as error:
             raise HTTPException(400, f"malformed payload: {error}") from None
         if event is None or forge.mode_of(event.repository) is None:
