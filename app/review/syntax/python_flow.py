@@ -187,6 +187,6 @@ def _merge(gap: Gap, *states: State) -> State:
     return merged
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=512)
 def flow_of(module: Module, function: Function) -> Flow:
     return Flow(module, function)

@@ -69,7 +69,7 @@ def as_method(function: Function) -> Callee:
     return Callee(function, bound="staticmethod" not in decorators(function))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=128)
 def definitions(owner: ast.Module | ast.ClassDef | Function) -> dict[str, Function | ast.ClassDef | None]:
     """What a module or class defines. None stands for a name with several definitions."""
     found: dict[str, Function | ast.ClassDef | None] = {}

@@ -124,7 +124,6 @@ def _raw_values(code: Code, function: Function) -> Iterator[Finding]:
                 yield code.report(
                     RAW,
                     read,
-                    text(settled),
                     line=statement.lineno,
                     settled=settled,
                     value=value,

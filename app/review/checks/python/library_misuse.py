@@ -106,6 +106,11 @@ _KNOWN_METHODS = {
 
 @code_check("python.library-misuse")
 def library_misuse(code: Code) -> Iterator[Finding]:
+    yield from _calls(code)
+    yield from _expressions(code)
+
+
+def _calls(code: Code) -> Iterator[Finding]:
     for call in code.each(ast.Call):
         match call:
             case ast.Call(ast.Name("hasattr" | "getattr"), [owner, name, *_]):
@@ -126,22 +131,30 @@ def library_misuse(code: Code) -> Iterator[Finding]:
             case ast.Call(ast.Name("bool"), [ast.Call(_, [_, ast.Constant(default)]) as read]):
                 if dotted(read.func) in _ENVIRONMENT and isinstance(default, str) and default:
                     yield code.report(TEXT_AS_FLAG, call, code=call)
+
+
+def _expressions(code: Code) -> Iterator[Finding]:
     for division in code.each(ast.BinOp):
         use = code.module.parents[division]
         if isinstance(division.op, ast.Div) and (isinstance(use, ast.Slice) or last_name(use) == "range"):
             yield code.report(FRACTION, division, division=division)
     for test in code.each(ast.Compare):
-        if isinstance(other := test.comparators[0], ast.Constant) and isinstance(other.value, int):
-            value = code.value_of(test.left)
-            if (
-                isinstance(value, ast.Call)
-                and dotted(value.func) in _ENVIRONMENT
-                and not any(text(x) == text(other) for x in value.args[1:] if other.value in (-1, False))
-            ):
-                yield code.report(TEXT_AS_NUMBER, test, read=value)
+        if read := _environment_as_number(code, test):
+            yield code.report(TEXT_AS_NUMBER, test, read=read)
     for member in code.each(ast.Attribute):
         if _is_tested(code.module, member) and _is_method(code.module, member):
             yield code.report(NOT_CALLED, member, f"{text(member)}()", method=member)
+
+
+def _environment_as_number(code: Code, test: ast.Compare) -> ast.Call | None:
+    match test.comparators[0], code.value_of(test.left):
+        case ast.Constant(int(number)), ast.Call(function, [_, *default]) as read if (
+            dotted(function) in _ENVIRONMENT
+        ):
+            # Comparing with a default of -1 or False asks whether the variable is set at all.
+            is_sentinel = str(number) in ("-1", "False") and [text(each) for each in default] == [str(number)]
+            return None if is_sentinel else read
+    return None
 
 
 def _is_tested(module: Module, node: ast.expr) -> bool:

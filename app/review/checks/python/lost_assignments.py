@@ -51,7 +51,7 @@ def lost_assignments(code: Code) -> Iterator[Finding]:
             member = f"self.{name}"
             if isinstance(outer, ast.ClassDef) and member in module.stored(outer):
                 if member not in map(dotted, module.find(ast.Attribute, function)):
-                    yield code.report(NO_SELF, target, member, name=name)
+                    yield code.report(NO_SELF, target, name=name)
             elif isinstance(outer, Function) and _is_flag(outer.body, name):
                 yield code.report(NO_GLOBAL, target, name=name, keyword="nonlocal")
             elif _is_flag(module.tree.body, name):

@@ -52,7 +52,7 @@ def never_filled(code: Code) -> Iterator[Finding]:
     module = code.module
     for function in code.functions:
         flow = code.flow(function)
-        counts = Counter(name for name, _ in flow.bindings)
+        counts = Counter(name for name, _ in set(flow.bindings))
         for name, target in flow.bindings:
             statement = module.parents[target]
             if not isinstance(statement, ast.Assign | ast.AnnAssign) or not statement.value:

@@ -71,7 +71,7 @@ def repeats(code: Code) -> Iterator[Finding]:
         if _same(code, [choice.body], [choice.orelse]):
             yield code.report(BRANCHES, choice, test=choice.test)
     if not code.is_test:
-        for block in code.blocks:
+        for block in code.blocks[1:]:
             yield from _assigned_twice(code, block)
         yield from _items(code)
 
@@ -109,33 +109,27 @@ def _operations(code: Code) -> Iterator[tuple[ast.expr, list[ast.expr]]]:
 
 def _assigned_twice(code: Code, block: list[ast.stmt]) -> Iterator[Finding]:
     """Attributes and keys, within one run of plain assignments."""
-    module = code.module
-    unread: dict[str, ast.Assign] = {}
+    unread: dict[str, tuple[ast.Attribute | ast.Subscript, ast.expr]] = {}
     for statement in block:
-        if not isinstance(statement, ast.Assign) or not isinstance(
-            target := statement.targets[0], ast.Attribute | ast.Subscript
-        ):
-            unread.clear()
-            continue
-        key = text(target)
-        earlier = unread.get(key)
-        if (
-            earlier
-            and not isinstance(earlier.value, ast.Constant)
-            and not is_none(statement.value)
-            and text(earlier.value) != text(statement.value)
-        ):
-            between = [
-                other.value
-                for other in block[block.index(earlier) + 1 : block.index(statement) + 1]
-                if isinstance(other, ast.Assign)
-            ]
-            calls = module.find(ast.Call, *between)
-            owner = text(target.value)
-            reads = (text(node) for node in module.walk(*between) if isinstance(node, ast.expr))
-            if key not in reads and not any(owner in text(call) for call in calls):
-                yield code.report(TARGET, statement, target=target, line=earlier.lineno)
-        unread[key] = statement
+        match statement:
+            case ast.Assign([ast.Attribute() | ast.Subscript() as target], value):
+                written = text(value) if unread else ""
+                unread = {key: each for key, each in unread.items() if not _may_read(written, each[0])}
+                if (
+                    (earlier := unread.get(text(target)))
+                    and not is_none(value)
+                    and text(earlier[1]) != written
+                ):
+                    yield code.report(TARGET, statement, target=target, line=earlier[0].lineno)
+                if not isinstance(value, ast.Constant):
+                    unread[text(target)] = target, value
+            case _:
+                unread.clear()
+
+
+def _may_read(value: str, target: ast.Attribute | ast.Subscript) -> bool:
+    """By naming it, or through a call that involves its object."""
+    return text(target) in value or ("(" in value and text(target.value) in value)
 
 
 def _items(code: Code) -> Iterator[Finding]:

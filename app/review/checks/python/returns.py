@@ -125,7 +125,7 @@ def _dropped(code: Code, function: Function) -> Iterator[Finding]:
         ]
         outer = code.module.scope(function)
         if same and last_name(call) != function.name:
-            yield code.report(DROPPED, call, f"return {text(call)}", callee=call.func, line=same[0].lineno)
+            yield code.report(DROPPED, call, callee=call.func, line=same[0].lineno)
         elif isinstance(outer, Function) and not code.is_test and _wraps(outer, function, call):
             yield code.report(WRAPPER, call, callee=call.func)
 
