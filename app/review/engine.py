@@ -49,6 +49,7 @@ class Reviewer:
         self._skills_dir = skills_dir
         self._cache_dir = cache_dir
         self._check_seconds = check_seconds
+        self._one_shot = one_shot
         self._pool = Pool(one_shot=one_shot)
 
     def review(
@@ -69,10 +70,14 @@ class Reviewer:
         )
         if policy:
             job = replace(job, ignore_paths=policy.ignore_paths, ignore_rules=policy.ignore_rules)
+        if self._one_shot:
+            _import_before_forking(change)
         with self._pool.borrow() as pool:
             fast, slow = _start(pool, job, "fast"), _start(pool, job, "slow")
             run = (
-                model.begin(job, partial(self._in_child, pool), lambda: self._pool.closed) if model else None
+                model.begin(job, partial(self._in_child, pool), lambda: self._pool.closed)
+                if model and not job.ignores_rule("model")
+                else None
             )
             try:
                 outcome = self._finish(pool, job, "fast", fast)
@@ -125,9 +130,17 @@ def _start(pool: ProcessPool, job: Job, lane: Lane, only: frozenset[str] | None 
 
 
 def _analyse(job: Job, lane: Lane, only: frozenset[str] | None) -> Outcome:
-    from app.review.analysis import analyse  # only a child ever imports the analysers
+    from app.review.analysis import analyse  # the service never imports the analysers
 
     return analyse(job, lane, only)
+
+
+def _import_before_forking(change: Change) -> None:
+    """Once here costs half as much as once in each child."""
+    from app.review.check import all_checks
+    from app.review.source import language_of
+
+    all_checks({language_of(file.path) for file in change.files})
 
 
 def _timed_out(error: Exception) -> bool:

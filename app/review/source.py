@@ -1,7 +1,7 @@
 """A file's text on one side of the change."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import PurePosixPath
 
 _SUFFIXES = {
@@ -25,6 +25,7 @@ _SUFFIXES = {
 _LANGUAGES = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 
 
+@lru_cache(maxsize=4096)
 def language_of(path: str) -> str | None:
     """C counts as "cpp"."""
     name = PurePosixPath(path)

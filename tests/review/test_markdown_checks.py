@@ -1,7 +1,7 @@
 import pytest
 
-from app.review.checks.chinese_punctuation import chinese_punctuation
-from app.review.checks.markdown_layout import layout
+from app.review.checks.markdown.chinese_punctuation import chinese_punctuation
+from app.review.checks.markdown.layout import layout
 from app.review.checks.markdown_links import links
 
 SITE = {"docs/安装 指南.md": "# 1. Set up `x`\n<a name='old'></a>\n", "docs/api/a&b.md": "", "img/a.png": "x"}

@@ -2,11 +2,11 @@
 
 import pytest
 
-from app.review.checks.cmake_names import cmake_names
-from app.review.checks.cmake_slips import cmake_slips
-from app.review.checks.shell_names import shell_names
-from app.review.checks.shell_slips import shell_slips
-from app.review.checks.shell_syntax import shell_syntax
+from app.review.checks.cmake.names import cmake_names
+from app.review.checks.cmake.slips import cmake_slips
+from app.review.checks.shell.names import shell_names
+from app.review.checks.shell.slips import shell_slips
+from app.review.checks.shell.syntax import shell_syntax
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from app.review.checks.csv_rows import csv_rows
 from app.review.checks.data_files import data_files
 from app.review.checks.hidden_characters import hidden_characters
 from app.review.checks.secrets import secrets
-from app.review.checks.shell_slips import shell_slips
+from app.review.checks.shell.slips import shell_slips
 from app.review.findings import finish
 from app.review.secrets import mask_secrets
 
