@@ -43,16 +43,12 @@ def chinese_punctuation(file: ChangedFile) -> Iterator[Finding]:
         return
     lines = file.new.lines
     numbers = [n for n in sorted(file.diff.added_lines) if n <= len(lines) and _may_be_wrong(lines[n - 1])]
-    reported = 0
+    replaced, reported = "\n".join(file.removed_text), 0
     for number in numbers:
         line = lines[number - 1]
         marks = _marks(parse(file.new).prose[number - 1])
-        # What the file had already is not this change's doing, even on a line that it edits.
-        new = [
-            (a, b)
-            for a, b in sorted(marks)
-            if not file.old or line[max(a - 3, 0) : b + 3] not in file.old.text
-        ]
+        # What the line had already is not this change's doing.
+        new = [(a, b) for a, b in sorted(marks) if line[max(a - 3, 0) : b + 3] not in replaced]
         if new and reported < MAX_PER_FILE:
             reported += 1
             start, end = new[0]
