@@ -12,7 +12,6 @@ import json
 import re
 import statistics
 import tempfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -26,7 +25,7 @@ from app.cli.review_model import LocalAccount
 from app.clients.model import ModelClient
 from app.config.model_settings import ModelSettings
 from app.config.review_policy import ReviewPolicy
-from app.demo.model_server import ModelServer, Request, agreeable
+from app.demo.model_server import ModelServer, Request
 from app.domain.change import Change
 from app.domain.review import Review
 from app.git.diff import changed_files
@@ -38,26 +37,8 @@ from app.review.secrets import mask_secrets
 from app.review.source import Source
 from app.review.syntax.symbols import symbols_of
 from benchmarks.django_workload import SIZES, Workload, load_workload
+from benchmarks.model_script import talkative
 from benchmarks.review_score import find_repository, label
-
-# The script's notes are as long as a real model's, since the summary's prompt is made of them.
-NOTE = "Changes how arguments are validated and passed on, so that each caller honours the new option ({})."
-CLAIM = (
-    "When the input is empty the new branch is skipped, so the caller gets a stale value and fails later on."
-)
-# One file in so many gets a claim, which must then be verified.
-CLAIM_EVERY = 5
-
-
-def talkative(request: Request) -> dict[str, Any]:
-    answer = agreeable(request)
-    for file in answer.get("files", ()):
-        text = request.changes[file["path"]]
-        file["change"] = NOTE.format(zlib.crc32(text.encode()) % 1000)
-        added = re.findall(r"^\+(.{20,})$", text, re.MULTILINE)
-        if added and zlib.crc32(file["path"].encode()) % CLAIM_EVERY == 0:
-            answer["findings"].append({"path": file["path"], "quote": added[0], "problem": CLAIM})
-    return answer
 
 
 def tokens(requests: Sequence[Request]) -> int:
@@ -101,9 +82,8 @@ def measure_django(run: Bench, workload: Workload) -> None:
             for purpose, count in calls.items()
         }
         assert review.model
-        print(
-            f"{size} files: {review.model.files_read} read, {tokens(requests):,} tokens; calls and tokens {parts}"
-        )
+        print(f"{size} files: {review.model.files_read} read, {tokens(requests):,} tokens")
+        print(f"  calls and tokens: {parts}")
         print(
             f"  added lines that reached the model: {added_lines_seen(workload.repository, change, requests)}"
         )
@@ -116,9 +96,8 @@ def measure_django(run: Bench, workload: Workload) -> None:
             requests = run.review(workload.repository, change, "30")[1]
             assert any(line in request.user for request in requests), path
             costs.append(tokens(requests))
-    print(
-        f"One-line push, {len(costs)} places in 30 files: median {statistics.median(costs):,.0f}, max {max(costs):,}"
-    )
+    median = statistics.median(costs)
+    print(f"One-line push, at {len(costs)} places in 30 files: median {median:,.0f}, max {max(costs):,}")
     moved = workload.commit(workload.base, workload.files(60, skip=300))
     requests = run.review(workload.repository, workload.change(files, moved), "30")[1]
     print(f"Rebase over 60 other changed files: {len(requests)} calls")

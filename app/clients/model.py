@@ -28,6 +28,8 @@ MAX_EVENT_BYTES = 4 * 1024 * 1024
 
 # Fields that some servers refuse, and that the review can do without.
 _OPTIONAL = ("stream_options", "temperature", "response_format")
+# A server that silently drops what does not fit its window reports a prompt of just that size.
+_WINDOWS = {2**power - less for power in range(11, 16) for less in (0, 1)}
 _TOO_LONG = re.compile(
     r"context.{0,12}(length|window|size)|maximum (model )?length|too (many tokens|long)|input length"
     r"|max_model_len|token limit|上下文|超长",
@@ -176,6 +178,8 @@ class _Reply:
         said = count("completion_tokens", estimate_tokens(" " * self.size))
         usage = Usage(count("prompt_tokens", prompt.tokens), said, 1, seconds)
         text = "".join(self.parts)
+        if usage.prompt_tokens in _WINDOWS and prompt.tokens > usage.prompt_tokens * 1.5:
+            return Answer(text, usage, "too_long")
         if self.finish_reason in ("stop", "eos", "eos_token", "end_turn"):
             return Answer(text, usage, "finished")
         return Answer(text, usage, "too_long" if self.finish_reason == "length" else "broken_off")

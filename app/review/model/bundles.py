@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from app.review.context import ChangedFile
 from app.review.model.names import WORD, defined_names, is_telling
 from app.review.model.pieces import Cut
 from app.review.source import language_of
@@ -13,23 +14,25 @@ from app.review.triage import is_test
 
 BUNDLE_TOKENS = 9000
 BUNDLE_FILES = 12
+# Past this size, more change does not make a file more urgent.
+RISK_CHARACTERS = 8000
 # A name or stem that more files share than this ties none of them together.
 MAX_SHARING = 4
 
 _WEIGHTS = {None: 0.4, "markdown": 0.2, "csv": 0.1, "json": 0.2, "yaml": 0.5, "toml": 0.5, "cmake": 0.6}
-_DELICATE = re.compile(
-    r"lock|mutex|thread|atomic|await|free|alloc|memcpy|cast|auth|passw|token|permission|exec|sql|except|catch"
-    r"|offset|index|close"
+_DELICATE = (
+    *("lock", "mutex", "thread", "atomic", "await", "free", "alloc", "memcpy", "cast", "offset", "index"),
+    *("auth", "passw", "token", "permission", "exec", "sql", "except", "catch", "close"),
 )
 _TEST_AFFIX = re.compile(r"^test_?|_?(unit)?tests?$|_impl$")
 
 
-def risk(cut: Cut) -> float:
+def risk(file: ChangedFile) -> float:
     """Only an order: code before tests before prose, and edits to what exists before additions."""
-    path, text = cut.piece.path, cut.changed_text()
-    weight = _WEIGHTS.get(language_of(path), 1.0) * (0.3 if is_test(path) else 1)
-    weight *= {"deleted": 0.5, "added": 0.8}.get(cut.piece.status, 1)
-    return weight * (math.log2(2 + len(text) / 40) + min(len(set(_DELICATE.findall(text))), 4))
+    text = "\n".join(file.added_text + file.removed_text)[:RISK_CHARACTERS]
+    weight = _WEIGHTS.get(language_of(file.path), 1.0) * (0.3 if is_test(file.path) else 1)
+    weight *= 0.5 if not file.new else 1 if file.old else 0.8
+    return weight * (math.log2(2 + len(text) / 40) + min(sum(word in text for word in _DELICATE), 4))
 
 
 def changed_definitions(cut: Cut) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from app.domain.review import Finding
@@ -64,7 +64,9 @@ def examine(job: Job, claims: Sequence[Claim]) -> list[Candidate]:
     for claim, finding, its_leads in zip(kept, finished, leads, strict=True):
         code, shown = examiner.code_around(anchors[claim])
         snippets = evidence.snippets(its_leads, CONTEXT_TOKENS, {finding.path: shown})
-        candidates.append(Candidate(claim, finding, code, tuple(snippets)))
+        candidates.append(
+            Candidate(claim, replace(finding, rule=f"model.{claim.kind}"), code, tuple(snippets))
+        )
     return candidates
 
 
@@ -185,7 +187,8 @@ class _Examiner:
 
 def _finding(claim: Claim, anchor: _Anchor) -> Finding:
     return Finding(
-        f"model.{claim.kind}",
+        # The kind is added once it has its id, which must not change with the model's choice of word.
+        "model",
         claim.priority,
         anchor.confidence,
         anchor.source.path,

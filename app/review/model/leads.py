@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice, zip_longest
 from typing import Literal
 
@@ -23,6 +24,9 @@ CHANGED_PER_TOPIC = 5
 MAX_NAMESAKES = 8
 
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh")
+_FROM = re.compile(r"from [\w.]*?(\w+) import ")
+_PLAIN_IMPORT = re.compile(r"import (?:\w+\.)*(\w+)\n")
+_INCLUDE = re.compile(r'include\s*["<](?:[^">\n]*/)?([\w-]+)\.h')
 
 
 @dataclass(frozen=True)
@@ -57,8 +61,7 @@ def find_leads(topics: Sequence[Topic], context: ReviewContext, search: Search) 
     for numbers in languages.values():
         paths = [topics[n].source.path for n in numbers]
         changed = {name for n in numbers for name in topics[n].changed[:CHANGED_PER_TOPIC]}
-        defined = search.definitions({use.name for n in numbers for use in used[n]} | changed, paths)
-        uses = search.uses((name for name in changed if len(defined[name]) <= MAX_NAMESAKES), paths)
+        defined, uses = search.names({use.name for n in numbers for use in used[n]} | changed, changed, paths)
         for n in numbers:
             topic = topics[n]
             definitions = filter(None, (_definition(topic.source, use, defined) for use in used[n]))
@@ -77,11 +80,7 @@ def _definition(source: Source, use: Use, defined: Found) -> Lead | None:
     python, places = source.language == "python", defined[use.name]
     if len(places) > MAX_NAMESAKES * 10:
         places = [place for place in places if place.path == source.path]
-    if (
-        python
-        and use.owner not in ("", "?", "self")
-        and re.search(rf"import ({use.owner}|\w+ as {use.owner})\n", source.text)
-    ):
+    if python and use.owner in _modules(source):
         places = [place for place in places if use.owner in re.split(r"[/.]", place.path)]
     if own := [place for place in places if place.path == source.path]:
         # In C a prototype comes first, and in Python an attribute's first value.
@@ -104,13 +103,25 @@ def _definition(source: Source, use: Use, defined: Found) -> Lead | None:
 
 def _imports(source: Source, path: str) -> bool:
     """By the file's own name, or for Python by that of its package, which may pass its names on."""
-    *folders, name = path.split("/")
-    stem, text = name.partition(".")[0], source.text
-    if source.language == "python":
-        return any(f"{word} import " in text or f"import {word}\n" in text for word in (stem, *folders[-1:]))
-    return (
-        posixpath.basename(source.path).startswith(f"{stem}.") or f'"{stem}.h' in text or f"/{stem}.h" in text
+    folder, _, name = path.rpartition("/")
+    known = _imported(source)
+    return name.partition(".")[0] in known or (
+        source.language == "python" and folder.rpartition("/")[2] in known
     )
+
+
+@lru_cache(maxsize=64)
+def _imported(source: Source) -> frozenset[str]:
+    """The last part of each module or header that it names. A C file counts as including its own header."""
+    if source.language == "python":
+        return frozenset(_FROM.findall(source.text) + _PLAIN_IMPORT.findall(source.text))
+    return frozenset([*_INCLUDE.findall(source.text), posixpath.basename(source.path).partition(".")[0]])
+
+
+@lru_cache(maxsize=64)
+def _modules(source: Source) -> frozenset[str]:
+    """The names that plain `import` statements bind."""
+    return frozenset(re.findall(r"\nimport (?:[\w.]+ as )?(\w+)", f"\n{source.text}"))
 
 
 def _unknown_members(topic: Topic, defined: Found) -> list[Lead]:
@@ -132,6 +143,8 @@ def _callers(topic: Topic, defined: Found, uses: Found) -> Iterator[Lead]:
     path = topic.source.path
     lists = []
     for name in topic.changed[:CHANGED_PER_TOPIC]:
+        if len(defined[name]) > MAX_NAMESAKES:
+            continue
         # A file with its own definition of the name is most likely calling that one.
         rivals = {place.path for place in defined[name] if not place.path.endswith(_HEADERS)} - {path}
         places = [p for p in uses[name] if p.path not in rivals and p not in defined[name]]

@@ -34,24 +34,29 @@ def plan(job: Job, request: Request) -> Plan:
     ignored = path_matcher(job.ignore_paths)
     written = triage(context, ignored).written
     files = [file for file in written if request.only is None or file.path in request.only]
+    files.sort(key=risk, reverse=True)
     guidance = _guidance(job, [file.path for file in files])
-    by_file = []
+    cuts: list[Cut] = []
+    tokens, unreached = 0, []
     for file in files:
+        if tokens > request.max_tokens:
+            unreached.append(file.path)
+            continue
         advice = digest([(skill.name, skill.guidance) for skill in guidance[file.path]])
-        by_file.append(list(cut_file(Listing(file, context.cache), request, advice)))
-    by_file.sort(key=lambda cuts: -max(map(risk, cuts)))
-    cuts = [cut for cuts in by_file for cut in cuts]
+        for cut in cut_file(Listing(file, context.cache), request, advice):
+            cuts.append(cut)
+            tokens += cut.piece.tokens
     related = related_files(cuts)
     # What has never been read comes before what is read again, in case the budget ends.
     unread = sorted(
         (cut for cut in cuts if cut.piece.key not in request.settled),
         key=lambda cut: cut.piece.key in request.answered,
     )
-    groups = pack(list(_affordable(unread, request.max_tokens)), related, request.room)
+    groups = pack(unread, related, request.room)
     bundles = list(_bundles(context, Search(context.head, ignored), groups, guidance, request))
     context.cache.save()
     guides = {path: [skill.name for skill in skills] for path, skills in guidance.items()}
-    return Plan([cut.piece for cut in cuts], bundles, related, guides)
+    return Plan([cut.piece for cut in cuts], bundles, related, guides, unreached)
 
 
 def look_up(job: Job, near: str, wishes: Sequence[str], tokens: int) -> list[Snippet]:
@@ -59,7 +64,7 @@ def look_up(job: Job, near: str, wishes: Sequence[str], tokens: int) -> list[Sni
     head = Snapshot(job.repository, job.change.head)
     search = Search(head, path_matcher(job.ignore_paths))
     names = {wish: wish.removesuffix("()").replace("::", ".").rpartition(".")[2] for wish in wishes}
-    defined = search.definitions(names.values(), [near])
+    defined, _ = search.names(set(names.values()), set(), [near])
     lists = []
     for wish, name in names.items():
         if wish in head.tree:
@@ -84,14 +89,6 @@ def _guidance(job: Job, paths: Sequence[str]) -> dict[str, list[Skill]]:
         + ([agents[path]] if path in agents else [])
         for path in paths
     }
-
-
-def _affordable(cuts: Sequence[Cut], tokens: int) -> Iterator[Cut]:
-    for cut in cuts:
-        tokens -= cut.piece.tokens
-        if tokens < 0:
-            return
-        yield cut
 
 
 def _bundles(

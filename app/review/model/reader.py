@@ -147,7 +147,9 @@ class ModelRun:
             if piece.key in readings and readings[piece.key].change:
                 changes[piece.path][readings[piece.key].change] = None
         # From a few of the files, it would tell less than the model-free summary does.
-        if self._reader.only is not None or len(changes) * 2 <= len({piece.path for piece in plan.pieces}):
+        if self._reader.only is not None or len(changes) * 2 <= len(
+            {piece.path for piece in plan.pieces}
+        ) + len(plan.unreached):
             return None
         notes = {path: " ".join(list(texts)[:4]) for path, texts in changes.items()}
         return summarise(notes, self._calls, prompts, memory, room)
@@ -179,12 +181,13 @@ def _outcome(
     }
     unverified = {candidate.claim for candidate in candidates if not verifier.has_verdict(candidate)}
     outcome = ModelOutcome(findings=list(findings.values()))
+    for path in plan.unreached:
+        outcome.files[path].unread = Trouble.PULL_BUDGET
     for piece in plan.pieces:
         file = outcome.files[piece.path]
         file.clipped |= piece.clipped
         if not (reading := readings.get(piece.key)):
-            # A piece with no trouble of its own was in no bundle: the budget could not have reached it.
-            file.unread = troubles.get(piece.key, Trouble.PULL_BUDGET)
+            file.unread = troubles[piece.key]
             continue
         file.read += 1
         file.verdicts.append(reading.verdict)

@@ -1,36 +1,38 @@
 """Finding definitions and uses in the head, for many names with one `git grep`."""
 
+import logging
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from itertools import groupby
 from typing import NamedTuple
 
-from app.git.repository import decode
+from app.git.repository import GitError, decode
 from app.review.context import Snapshot
+from app.review.findings import shorten
+from app.review.model.listing import holds_credentials
 from app.review.model.names import WORD
 from app.review.source import language_of, suffixes_of
 
 # In a repository with more files than this, only the folders around the change are searched.
 MAX_SEARCHED_FILES = 8000
 # Keeps an expression within the size that PCRE compiles.
-NAMES_PER_SEARCH = 1500
-MAX_USES_PER_FILE = 30
+NAMES_PER_SEARCH = 1200
 
 # NAMES stands for the alternatives. Each is anchored, so that a line that defines nothing fails at once.
 _PYTHON = r"^(?:\s*(?:async )?(?:def|class) \KNAMES\b|(?: {4}|\s+self\.)?\KNAMES(?=(?:: [^=]+)? = ))"
 _CPP = (
     r"^\s*(?:(?:#\s*define|\}|using)\s+\KNAMES\b|\K(?=[A-Z]\w+ = )NAMES\b"
-    r"|(?!return|else|case|goto|new|delete|throw|\*)(?:[\w:<>]++[ *&]++)+(?:\w++(?:<[^>]*>)?::)*"
+    r"|(?!return|else|case|goto|new|delete|throw|\*)(?:[\w:<>]++[ *&]++){1,8}(?:\w++(?:<[^>]*>)?::)*"
     r"\KNAMES(?=\s*(?:[(=\[{;]|:[^:]|$)))"
 )
 _OTHER = (
     r"(?i:\b(?:func(?: \([^)]*\))?|fn|function|macro|class|struct|enum|interface|trait|type|const|set)[ (]+)"
     r"\KNAMES\b|^\s*(?:(?:public|protected|private|static) [\w<>\[\], ]*? )?\KNAMES(?=\([^;]*\{$)"
 )
-# What such a file holds is no context for code, and may be a secret that no pattern knows.
-_PRIVATE = re.compile(r"(^|/)(\.env[^/]*|\.netrc|\.npmrc|\.pypirc|id_\w+|credentials[^/]*)$|\.(pem|key|p12)$")
+
+log = logging.getLogger(__name__)
 
 
 class Place(NamedTuple):
@@ -47,15 +49,31 @@ class Search:
         self._ignored = ignored
 
     def may_show(self, path: str) -> bool:
-        return not (self._ignored(path) or _PRIVATE.search(path))
+        return not (self._ignored(path) or holds_credentials(path))
 
-    def definitions(self, names: Iterable[str], paths: Sequence[str]) -> Found:
-        """Where files of the same language as `paths`, which share one, seem to define the names."""
-        shape = {"python": _PYTHON, "cpp": _CPP}.get(language_of(paths[0]) or "", _OTHER)
-        return self._names(shape, names, paths)
+    def names(self, defined: Set[str], used: Set[str], paths: Sequence[str]) -> tuple[Found, Found]:
+        """Definitions of some names and uses of others, in the language that `paths` share.
 
-    def uses(self, names: Iterable[str], paths: Sequence[str]) -> Found:
-        return self._names(r"\bNAMES\b", names, paths, f"--max-count={MAX_USES_PER_FILE}")
+        One search finds both, since most of its time goes to unpacking the files.
+        """
+        language = language_of(paths[0])
+        shape = {"python": _PYTHON, "cpp": _CPP}.get(language or "", _OTHER)
+        folders = sorted({self._head.neighbourhood(path, MAX_SEARCHED_FILES) for path in set(paths)})
+        pathspecs = [
+            f"{re.sub(r'[][*?:]', '?', f)}*{suffix}" for f in folders for suffix in suffixes_of(language)
+        ]
+        words = sorted(name for name in defined | used if WORD.fullmatch(name) and len(name) < 100)
+        definitions: Found = defaultdict(list)
+        uses: Found = defaultdict(list)
+        for start in range(0, len(words) if pathspecs else 0, NAMES_PER_SEARCH):
+            batch = words[start : start + NAMES_PER_SEARCH]
+            pattern = f"(?(DEFINE)({_trie(batch)}))" + shape.replace("NAMES", "(?1)")
+            if wanted := [word for word in batch if word in used]:
+                # A use is printed with the sign after it, and a definition bare.
+                pattern += rf"|\b{_trie(wanted)}[ -/:-@\[\]]"
+            for match, place in self._grep(["-P", "-e", pattern], pathspecs):
+                (definitions[match] if WORD.fullmatch(match) else uses[match[:-1]]).append(place)
+        return definitions, uses
 
     def text(self, text: str, near: str) -> list[Place]:
         """Nearest first, in files of any kind."""
@@ -63,25 +81,14 @@ class Search:
         places = (place for _, place in self._grep(["-F", "--max-count=2", "-e", text], [folder]))
         return nearest_first(places, near)
 
-    def _names(self, shape: str, names: Iterable[str], paths: Sequence[str], *options: str) -> Found:
-        words = sorted({name for name in names if WORD.fullmatch(name) and len(name) < 100})
-        folders = {self._head.neighbourhood(path, MAX_SEARCHED_FILES) for path in set(paths)}
-        suffixes = suffixes_of(language_of(paths[0]))
-        pathspecs = [
-            f"{re.sub(r'[][*?:]', '?', folder)}*{end}" for folder in sorted(folders) for end in suffixes
-        ]
-        found = defaultdict(list)
-        for start in range(0, len(words) if pathspecs else 0, NAMES_PER_SEARCH):
-            alternatives = _trie(words[start : start + NAMES_PER_SEARCH])
-            pattern = f"(?(DEFINE)({alternatives}))" + shape.replace("NAMES", "(?1)")
-            for name, place in self._grep(["-P", *options, "-e", pattern], pathspecs):
-                found[name].append(place)
-        return found
-
     def _grep(self, arguments: list[str], pathspecs: list[str]) -> Iterator[tuple[str, Place]]:
         revision = self._head.revision
         command = ("grep", "-nzIo", "--no-color", "--no-column", *arguments, revision, "--", *pathspecs)
-        output = decode(self._head.repository.run(*command, accept=(0, 1)))
+        try:
+            output = decode(self._head.repository.run(*command, accept=(0, 1)))
+        except GitError as error:  # such as a git that was built without PCRE
+            log.warning("the model gets less context: %s", shorten(str(error), 300))
+            return
         rows = re.findall(rf"{revision}:([^\0]+)\0(\d+)\0(.*)\n", output)
         for path, its_rows in groupby(rows, key=lambda row: row[0]):
             if self.may_show(path):

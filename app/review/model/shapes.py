@@ -87,7 +87,7 @@ class Request:
     version: str
     # The room in one prompt for code and guidance.
     room: int
-    # No context is gathered for more than this, which the budget could not pay for.
+    # The budget. No work is done on the files past it.
     max_tokens: int
     # Pieces that have an answer, and those of them that need no new one.
     answered: frozenset[str] = frozenset()
@@ -106,6 +106,8 @@ class Plan:
     related: dict[str, set[str]] = field(default_factory=dict)
     # For each file, the names of the guides that go with it.
     guides: dict[str, list[str]] = field(default_factory=dict)
+    # Files that the budget could not reach even if all of it were left.
+    unreached: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from app.domain.errors import Postponed
 from app.domain.model import ModelRefused, Prompt
 
 
-def ask(server, **settings):
+def ask(server, text="x" * 300, **settings):
     client = ModelClient(ModelSettings(**{"base_url": server.url, "name": "m"} | settings))
     try:
-        return client.ask(Prompt("rules", "x" * 300), lambda: True)
+        return client.ask(Prompt("rules", text), lambda: True)
     finally:
         client.close()
 
@@ -63,6 +63,11 @@ def test_an_endless_answer_is_cut_off(server):
     server.script = lambda request: "again " * 50_000
     answer = ask(server, answer_tokens=100)
     assert answer.ending == "too_long" and len(answer.text) < 2000
+
+
+def test_a_prompt_that_the_server_silently_cut_gives_no_finished_answer(server):
+    server.script = lambda request: Reply("ok", usage={"prompt_tokens": 2048})
+    assert [ask(server, "x" * size).ending for size in (7000, 30_000)] == ["finished", "too_long"]
 
 
 def test_an_error_never_repeats_the_key(server):

@@ -24,6 +24,12 @@ def test_the_prompt_has_the_function_its_definitions_its_callers_and_the_descrip
     assert "all is well" not in prompt.user
 
 
+def test_an_attribute_that_does_not_exist_comes_with_those_that_do(pull):
+    text = "class Pool:\n    def nbytes(self): ...\n    def free(self):\n        return 0\n"
+    pull.open({"pool.py": text}, {"pool.py": text.replace("return 0", "return self.bytes_size")}).review()
+    assert "free, nbytes" in pull.prompts()[0].user
+
+
 def test_c_gets_its_macros_types_and_callers(pull):
     header = "#define MAX_SLOTS 8\ntypedef struct {\n    int used;\n} pool_t;\nint take_slot(pool_t *pool);\n"
     source = '#include "pool.h"\n\nint take_slot(pool_t *pool) {\n    int slot = 0;\n    return slot;\n}\n'
@@ -94,12 +100,13 @@ def test_secrets_are_masked_wherever_they_stand(pull, server):
     key = "\n".join(["-----BEGIN RSA " + "PRIVATE KEY-----", *body, "-----END RSA PRIVATE KEY-----\n"])
     before = SHOP | {"prices.py": f'def discount_for(customer):\n    return ask("{token}")\n', "key.txt": key}
     after = {"cart.py": DISCOUNTED + f"# {token}\n", "key.txt": key.replace("15Qx", "15Yx")}
+    after[".env"] = "DB_PASS=plainword\n"
     pull.description = f"Use {token}."
     server.script = lambda request: agreeable(request, [CLAIM])
     pull.open(before, after).review()
     sent = "".join(request.text for request in server.requests)
     assert "return ask(" in sent and "## key.txt" in sent
-    assert "k3Zq9" not in sent and "LmW2pR9tZ" not in sent
+    assert "k3Zq9" not in sent and "LmW2pR9tZ" not in sent and "plainword" not in sent
 
 
 def test_a_file_cannot_forge_a_heading_or_a_new_message(pull):

@@ -160,6 +160,21 @@ def test_a_policy_can_mute_a_kind(discount, server):
     ).findings
 
 
+def test_a_policy_can_do_without_the_model(discount, server):
+    review = discount.review(policy=ReviewPolicy(ignore_rules=(*POLICY.ignore_rules, "model")))
+    assert (review.model, server.requests) == (None, [])
+
+
+def test_a_finding_keeps_its_id_when_the_model_words_it_anew(discount, server):
+    server.script = claiming(CLAIM)
+    (first,) = discount.review().findings
+    server.script = claiming(
+        CLAIM | {"kind": "api", "problem": "Too cheap.", "quote": "discount_for(customer)"}
+    )
+    (second,) = discount.review(reader={"round": "1"}).findings
+    assert (second.id, second.rule) == (first.id, "model.api")
+
+
 def test_names_that_the_model_was_never_shown_are_not_published(discount, server):
     def script(request):
         if request.purpose == "summary":
