@@ -10,6 +10,7 @@ import argparse
 import heapq
 import logging
 import random
+import sys
 import tempfile
 import time
 from bisect import bisect_left
@@ -22,9 +23,10 @@ import structlog
 from app.domain.jobs import JobKind, Urgency
 from app.domain.pull import PullRef
 from app.store import pulls
-from tests.community import Community, People
+from tests.community import Community, People, Story
 from tests.contract.clockwork import Clockwork
-from tests.standins import Admin, GitCodeStandIn
+from tests.contract.without_git import UniformGitCode
+from tests.standins import Admin
 
 MINUTE, HOUR = 60, 3600
 API_LAG_SECONDS, LOST_WEBHOOKS = 3, 0.01
@@ -50,17 +52,17 @@ class Simulation(Clockwork):
         self.waits = defaultdict(list)
 
     def populate(self):
-        for name in ("community", "infrastructure"):
-            self.community.repository(name=name)
-        while len(self.server.repositories) < self.options.repositories:
-            self.community.repository()
-        self.names = list(self.server.repositories)[::-1]
+        numbered = (f"project{number}" for number in range(self.options.repositories - 2))
+        self.names = [f"{self.community.name}/{name}" for name in (*numbered, "community", "infrastructure")]
+        for name in self.names:
+            self.server.add_repository(name, private=False)
         # Uneven: of a hundred, the busiest has a fifth of the work.
         self.weights = [1 / rank for rank in range(1, len(self.names) + 1)]
         self.old = [self.open() for _ in range(self.options.open)]
 
     def open(self):
-        return self.community.open(*self.random.choices(self.names, self.weights))
+        (repository,), author = self.random.choices(self.names, self.weights), self.people.ann
+        return Story(self.community, author, "first", author.open_pull(repository, "first", "Greet"))
 
     def new_pull_request(self):
         """Two rounds of CI by another system, a short discussion, two votes and the merge."""
@@ -80,7 +82,7 @@ class Simulation(Clockwork):
             pr.say(people.ann if last_round else people.cai, "A remark.")
             if not last_round:
                 yield 5
-                people.ann.commit(pr.pull.repository, pr.branch, {f"{pr.branch}.txt": "Hello again\n"})
+                self.server.push(people.ann.stored(pr.pull))
         yield 5
         self.command(pr, people.cai, "/lgtm")
         yield 5
@@ -92,7 +94,7 @@ class Simulation(Clockwork):
         yield 0
 
     def open_thread(self, pr):
-        self.people.cai.comment_on_line(pr.pull, f"{pr.branch}.txt", 1, "Why?")
+        self.people.cai.comment_on_line(pr.pull, "greeting.txt", 1, "Why?")
         yield 0
 
     def command(self, pr, person, text):
@@ -154,9 +156,10 @@ class Simulation(Clockwork):
         began, shares = time.time(), []
         for _ in range(options.hours):
             self.play(HOUR)
+            print(f"An hour has passed: {len(self.server.calls)} calls so far", file=sys.stderr)
             shares.append(self.runtime.budget_of("main").usage().windows[-1].used)
         calls = [call for call in self.server.calls if call.at >= began]
-        self.play(2 * HOUR)  # no new ones, so that those under way can end
+        self.play(1.25 * HOUR)  # no new ones, so that those under way can end
         return calls, shares
 
     def report(self, calls, shares):
@@ -205,14 +208,12 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.ERROR))
-    with tempfile.TemporaryDirectory() as folder, GitCodeStandIn(Path(folder) / "forge") as server:
+    with tempfile.TemporaryDirectory() as folder, UniformGitCode(Path(folder) / "forge") as server:
         simulation = Simulation(Path(folder), server, options)
         simulation.populate()
-        for repository in simulation.names:
-            simulation.people.admin.add_collaborator(repository, simulation.robot)
         server.lag_seconds = API_LAG_SECONDS
         time.sleep(1)  # what is there must be older than the service, by the forge's whole seconds
-        with simulation:
+        with server.mirrored(), simulation:
             simulation.first_contact()
             simulation.report(*simulation.busy_hours())
 

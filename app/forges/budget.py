@@ -1,5 +1,6 @@
 """What an API client needs from a call budget, and how a job spends it."""
 
+import random
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,8 @@ from app.domain.jobs import Urgency
 
 # A minute's window always opens within this time.
 LONGEST_WAIT_SECONDS = 65
+# Postponed jobs come back spread over so many seconds. All at once, the same few would win each time.
+SPREAD_SECONDS = {Urgency.COMMAND: 0, Urgency.REVIEW: 20, Urgency.SWEEP: 240}
 
 
 class Budget(Protocol):
@@ -56,7 +59,8 @@ def spend(budget: Budget, count: int = 1) -> None:
     spender = _spender()
     while seconds := budget.take(spender.urgency, spender.made, count):
         if not spender.made or seconds > LONGEST_WAIT_SECONDS:
-            raise Postponed("waiting for the forge's rate limit", seconds)
+            spread = random.uniform(0, SPREAD_SECONDS[spender.urgency])
+            raise Postponed("waiting for the forge's rate limit", seconds + spread)
         time.sleep(seconds)
     spender.made += count
 

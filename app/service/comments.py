@@ -54,7 +54,7 @@ def put_comment(runtime: Runtime, ref: PullRef, key: str, body: str, same_as: st
         _save(runtime, ref, key, None, digest(text))
         try:
             comment_id = forge.create_comment(ref, text)
-        except Rejected:
+        except (Rejected, Postponed):  # either way, nothing arrived
             with runtime.database.write() as connection:
                 posts.forget(connection, ref, key)
             raise

@@ -4,6 +4,7 @@ Hours pass in seconds, and each call can be put down to its cause. Celery and th
 """
 
 import json
+import random
 import time
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
@@ -45,6 +46,7 @@ class Clockwork(ExitStack):
     def __enter__(self):
         self._clock = self.enter_context(time_machine.travel(datetime.now(UTC), tick=False))
         self.enter_context(mock.patch("app.forges.budget.time", SimpleNamespace(sleep=self._wait)))
+        self.enter_context(mock.patch("app.forges.budget.random", random.Random(0)))
         self.enter_context(mock.patch.object(self.server, "deliver", self._receive))
         self.restart()
         return self

@@ -13,7 +13,7 @@ def test_opening_a_pull_request_of_any_size_takes_at_most_12_calls(stage, kind, 
     scene.open()
     pr = scene.community.open(scene.repository, {f"data/{n}.txt": f"{n}\n" for n in range(size)})
     calls = scene.run_for(70)
-    print(calls)
+    print(len(calls), calls)  # pytest -rP shows what the docs quote
     assert all(map(pr.comment, ("status", "summary", "review")))
     assert pr.labels == {"needs-issue"}
     assert len(calls) <= 12, calls
@@ -26,7 +26,7 @@ def test_a_comment_with_both_votes_takes_at_most_5_calls(stage, kind, last):
     pr = scene.open()
     pr.say(scene.bob, "/lgtm\n/approve")
     calls = scene.run_for(70)
-    print(calls)
+    print(len(calls), calls)  # pytest -rP shows what the docs quote
     assert (pr.labels, pr.merged) == ({"lgtm", "approved"}, last)
     # The merge begins by reading the pull request afresh.
     reads = [n for n, call in enumerate(calls) if call.path.endswith(f"/pulls/{pr.pull.number}")]
@@ -44,11 +44,12 @@ def test_our_own_writes_coming_back_cost_nothing(stage, kind):
 
 def test_a_quiet_repository_costs_one_call_a_sweep_however_many_are_open(stage, kind):
     scene = stage(kind, NO_CI, sweep_interval="60s")
-    for _ in range(3):
-        scene.open()
-    scene.run_for(300)
-    calls = [call for call in scene.run_for(600) if call.repository]
-    assert [call.path for call in calls] == [f"/repos/{scene.repository}/pulls"] * 10
+    for pr in [scene.community.open(scene.repository) for _ in range(3)]:
+        if kind == "github":  # or it would be polled for a check
+            pr.report("success")
+    scene.run_for(240)
+    calls = [call for call in scene.run_for(180) if call.repository]
+    assert [call.path for call in calls] == [f"/repos/{scene.repository}/pulls"] * 3
 
 
 def test_the_sweep_of_many_repositories_stretches_to_a_quarter_of_the_budget(stage, kind):

@@ -22,9 +22,10 @@ def stored(scene, pr):
 
 def test_first_contact_reads_one_list_and_takes_up_only_what_a_person_acts_on(stage, kind):
     scene = stage(kind, NO_CI, forge={"repositories": ["elsewhere/*"]})
-    old = [scene.community.open(scene.repository) for _ in range(130)]
+    old = [scene.community.open(scene.repository) for _ in range(104)]
     for pr in old:
         pr.say(scene.bob, "/approve\n/assign\n/help")
+    old[3].say(scene.cai, "/hold")
     robot = scene.admin.create_user("ascend-robot")
     scene.run_for(60)
     scene.clockwork.restart(repositories=[scene.repository])
@@ -35,8 +36,9 @@ def test_first_contact_reads_one_list_and_takes_up_only_what_a_person_acts_on(st
     old[0].say(robot, "The pipeline has finished.")
     old[1].say(scene.ann, "Any news?")
     old[2].say(scene.bob, "/approve")
-    assert {call.pull.number for call in writes(scene.run_for(120)) if call.pull} == {2, 3}
-    assert (old[1].merged, old[2].merged) == (False, True)
+    old[3].say(scene.bob, "/approve")
+    assert {call.pull.number for call in writes(scene.run_for(120)) if call.pull} == {2, 3, 4}
+    assert [pr.merged for pr in old[1:4]] == [False, True, False]
     assert "cannot tell which commit" in old[1].comment("status")
     assert len(old[1].comments) == 3  # the status, the summary and the review: no old command is answered
     assert scene.ann.stored(old[1].pull).assignees == set()

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from app.config.forge_settings import ForgeSettings
 from app.domain.ci import Job
-from app.domain.errors import Unavailable
+from app.domain.errors import Postponed, Unavailable
 from app.domain.pull import (
     Access,
     Comment,
@@ -167,9 +167,10 @@ class GitCode(Forge):
         if created.get("note_id"):
             return str(created["note_id"])
         # `id` is the thread's, and older servers give nothing else.
-        for thread in self.api.paged(f"{pull_path(ref)}/comments", direction="desc"):
-            if thread["discussion_id"] == created.get("id"):
-                return str(thread["id"])
+        with suppress(Rejected, Postponed):  # these would say that nothing was written
+            for thread in self.api.paged(f"{pull_path(ref)}/comments", direction="desc"):
+                if thread["discussion_id"] == created.get("id"):
+                    return str(thread["id"])
         raise Unavailable(f"{ref}: GitCode does not list the new comment yet")
 
     def edit_comment(self, ref: PullRef, comment_id: str, body: str) -> None:
