@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from app.review.syntax.cpp_tree import Node
 
@@ -20,6 +21,7 @@ _NEVER_RETURNS = re.compile(
 _ASSERTION = re.compile(r"(?i)\w*assert\w*|(?:\w+_)?D?CHECK(?:_RET|_COND)?")
 
 
+@lru_cache(maxsize=8192)
 def words(name: str) -> list[str]:
     """`maxRowCount_` is max, row, count."""
     return [word.lower() for word in _WORD.findall(name)]
@@ -110,6 +112,7 @@ def chains(root: Node, *operators: str) -> list[tuple[Node, list[Node]]]:
     ]
 
 
+@lru_cache(maxsize=4096)
 def tested(condition: Node) -> tuple[str, bool]:
     """What a condition tests and which way, so that `!p` and `p == NULL` are both ("p", False)."""
     node = condition.bare

@@ -25,7 +25,7 @@ from app.review.syntax.cpp_function import Function, may_write
 from app.review.syntax.cpp_tree import Node
 
 # A search that has tried this many states gives up, and finds nothing more.
-MAX_STATES = 3000
+MAX_STATES = 1500
 _BRANCHES = ("preproc_if", "preproc_ifdef", "preproc_elif")
 _NAME = re.compile(r"[A-Za-z_]\w*")
 
@@ -192,34 +192,29 @@ def flow_of(function: Function) -> Flow:
 
 
 def evaluate(condition: Node, facts: Facts) -> bool | None:
+    """None if the facts do not settle it."""
     node = condition.bare
+    if not facts:
+        return None
     if node.kind == "unary_expression" and node.operator == "!":
         inner = evaluate(node.children[0], facts)
         return None if inner is None else not inner
     if node.kind == "binary_expression" and node.operator in ("&&", "||"):
-        values, decisive = (
-            {evaluate(part, facts) for part in operands(node, node.operator)},
-            node.operator == "||",
-        )
+        values = {evaluate(part, facts) for part in operands(node, node.operator)}
+        decisive = node.operator == "||"
         return decisive if decisive in values else facts.get(node.code) if None in values else not decisive
     subject, way = tested(node)
     if subject in facts:
         return facts[subject] == way
-    # What equals one constant equals no other.
-    compared = (
-        {side.code for side in sides(node) if not is_constant(side)}
-        if node.operator in ("==", "!=")
-        else set()
-    )
-    is_otherwise = (
-        len(compared) == 1
-        and "==" in subject
-        and any(
-            truth and "==" in key and compared < set(key.split("==")) and not key.islower()
-            for key, truth in facts.items()
-        )
-    )
-    return not way if is_otherwise else None
+    return not way if "==" in subject and _equals_another_constant(node, facts) else None
+
+
+def _equals_another_constant(comparison: Node, facts: Facts) -> bool:
+    if comparison.operator not in ("==", "!="):
+        return False
+    compared = {side.code for side in sides(comparison) if not is_constant(side)}
+    equalities = (key for key, truth in facts.items() if truth and "==" in key and not key.islower())
+    return len(compared) == 1 and any(compared < set(key.split("==")) for key in equalities)
 
 
 def _subjects(condition: Node) -> set[str]:

@@ -1,14 +1,17 @@
 """A C or C++ syntax tree in plain Python, since checks walk the same function many times."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
-from operator import attrgetter
+from itertools import chain
 
 from ast_grep_py import SgNode
 
 _SPACE = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\s+""")
 _WRAPPERS = ("parenthesized_expression", "condition_clause")
+# In nodes. A smaller subtree is quicker to scan.
+_WORTH_AN_INDEX = 100
 
 
 def squeeze(text: str) -> str:
@@ -76,17 +79,17 @@ class Node:
 
     def find(self, *kinds: str) -> list["Node"]:
         """Itself and its descendants in document order, of these kinds."""
-        if self.parent:
+        if self._stop - self._index < _WORTH_AN_INDEX:
             return [node for node in self._order[self._index : self._stop] if node.kind in kinds]
-        return sorted(
-            (node for kind in kinds for node in self._by_kind.get(kind, ())), key=attrgetter("_index")
-        )
+        places = (self._order[0]._places.get(kind, []) for kind in kinds)
+        inside = (each[bisect_left(each, self._index) : bisect_left(each, self._stop)] for each in places)
+        return [self._order[index] for index in sorted(chain.from_iterable(inside))]
 
     @cached_property
-    def _by_kind(self) -> dict[str, list["Node"]]:
-        found: dict[str, list[Node]] = {}
-        for node in self._order:
-            found.setdefault(node.kind, []).append(node)
+    def _places(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for index, node in enumerate(self._order):
+            found.setdefault(node.kind, []).append(index)
         return found
 
     def ancestors(self) -> Iterator["Node"]:

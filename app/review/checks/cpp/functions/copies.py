@@ -10,6 +10,7 @@ from app.review.checks.cpp._twins import respelled, swapped_word
 from app.review.syntax.cpp_expressions import callee, chains, is_constant, is_macro, words
 from app.review.syntax.cpp_function import Function, is_overwritten
 from app.review.syntax.cpp_tree import Node
+from app.review.triage import is_test
 
 RULE = Rule(
     "cpp.half-edited-copy",
@@ -35,7 +36,8 @@ _TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|\w+')
 
 def find(function: Function) -> Iterator[Finding]:
     found: dict[int, Finding] = {}
-    for original, copy in _copies(function):
+    # A test's expectations repeat one shape with every mix of names.
+    for original, copy in _copies(function) if not is_test(function.path) else ():
         before, after = ([name for each in part for name in each.find(*_NAMES)] for part in (original, copy))
         if len(before) == len(after):
             # Either may have been copied from the other.
@@ -90,8 +92,11 @@ def _slip(function: Function, before: list[Node], after: list[Node]) -> Finding 
 
 
 def _is_likelier(function: Function, kept: Node, meant: str, replacements: int) -> bool:
-    if not function.variable(kept):
-        return replacements > 1 and re.search(rf"\b{meant}\b", function.unit.text) is not None
+    if not (variable := function.variable(kept)):
+        is_method = kept.kind == "field_identifier" and kept.user.user.kind == "call_expression"
+        return (
+            replacements > 1 and not is_method and re.search(rf"\b{meant}\b", function.unit.text) is not None
+        )
     visible = (
         each for each in function.variables if each.node.end < kept.start and each.scope.contains(kept)
     )
@@ -101,4 +106,7 @@ def _is_likelier(function: Function, kept: Node, meant: str, replacements: int) 
     if statement and statement.contains(twin.node):
         return False
     # After a single replacement the copy may well be right. It is suspect only if nothing reads the twin.
-    return replacements > 1 or all(is_overwritten(use) for use in twin.uses)
+    if replacements == 1:
+        return all(is_overwritten(use) for use in twin.uses)
+    # A forgotten replacement leaves one of the pair used more often than the other.
+    return len(twin.uses) < len(variable.uses)

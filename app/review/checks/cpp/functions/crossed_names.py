@@ -34,7 +34,7 @@ def find(function: Function) -> Iterator[Finding]:
         names = [node.code for node in value.find("identifier", "field_identifier")]
         # The shared value is named after one of the two, so it is the other that is wrong.
         for right, wrong, (old, new) in ((twin, target, swap), (target, twin, swap[::-1])):
-            named = [name for name in names if old in words(name)]
+            named = [name for name in names if old in words(name) and len(words(name)) > 1]
             meant = (
                 respelled(named[0], old, new)
                 if named and not any(new in words(name) for name in names)

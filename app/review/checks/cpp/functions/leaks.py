@@ -115,15 +115,21 @@ def _stays_local(use: Node) -> bool:
 def _skipped_release(function: Function, variable: Variable, value: Node, release: Node) -> Iterator[Finding]:
     handovers = [use for use in variable.uses if _hands_over(use) and not use.user.contains(value)]
     # A conditional release that the code then carries on from is taken to be made whenever it is needed.
-    for use in list(handovers):
-        branches = [
-            each for each in use.ancestors() if each.kind == "if_statement" and not each.contains(value)
-        ]
-        handovers += [each["condition"] for each in branches if not each.find(*JUMPS)]
+    branches = {each for use in handovers for each in use.ancestors() if each.kind == "if_statement"}
+    handovers += [
+        each["condition"] for each in branches if not each.contains(value) and not each.find(*JUMPS)
+    ]
+    # After `if (fd != -1) return fd;` nothing is held.
+    returned = (use.enclosing("if_statement") for use in variable.uses if use.user.kind == "return_statement")
+    tests = (branch["condition"] for branch in returned if branch)
+    handovers += [test for test in tests if any(map(test.contains, variable.uses))]
     flow = flow_of(function)
     if not (start := flow.step_of(value)):
         return
-    for step in flow.after(start, lambda node: any(map(node.contains, handovers)), {variable.name: True}):
+    ends = {step.node for each in handovers if (step := flow.step_of(each))}
+    for step in flow.after(
+        start, lambda node: node in ends or not variable.scope.contains(node), {variable.name: True}
+    ):
         if (
             step.node
             and _abandons(step.node, variable, value, release)
@@ -141,13 +147,8 @@ def _skipped_release(function: Function, variable: Variable, value: Node, releas
 
 
 def _abandons(jump: Node, variable: Variable, value: Node, release: Node) -> bool:
-    loop = jump.enclosing(*LOOPS)
-    ends_pass = (
-        jump.kind == "continue_statement"
-        and loop is not None
-        and loop.contains(value)
-        and loop.contains(release)
-    )
+    loop = jump.enclosing(*LOOPS) if jump.kind == "continue_statement" else None
+    ends_pass = loop is not None and loop.contains(value) and loop.contains(release)
     if (
         not (jump.kind == "return_statement" or ends_pass)
         or jump.start < value.start

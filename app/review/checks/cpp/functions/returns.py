@@ -98,7 +98,7 @@ def _falls_off(function: Function) -> bool:
     last = body.children[-1]
     # A macro may hold the return, and an `if constexpr` may cover every instance.
     macros = re.findall(
-        r"(?:^|[;{}])\s*(\w*[A-Z_]{4}\w*)", bare_code(function.unit.source.text[last.start : body.end])
+        r"(?:^|[;{}]|\w:\s)\s*(\w*[A-Z_]{4}\w*)", bare_code(function.unit.source.text[last.start : body.end])
     )
     if (
         last.kind == "return_statement"
@@ -106,6 +106,8 @@ def _falls_off(function: Function) -> bool:
         or not all(map(_ERROR_LOG.fullmatch, macros))
     ):
         return False
+    if "check" in words(callee(expression_of(last))):
+        return False  # it throws
     flow = flow_of(function)
     return any(step is flow.end for step in flow.after(Step(None, [(flow.start, None)]), lambda _: False))
 

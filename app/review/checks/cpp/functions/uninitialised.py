@@ -58,7 +58,7 @@ def _early_read(function: Function, variable: Variable) -> Node | None:
     start = flow.step_of(variable.declaration)
 
     def assigns(node: Node) -> bool:
-        return any(node.contains(each) for each in covering)
+        return not variable.scope.contains(node) or any(map(node.contains, covering))
 
     for step in flow.after(start, assigns) if start else ():
         if step.node and not assigns(step.node):
@@ -82,7 +82,9 @@ def _may_initialise(function: Function, use: Node) -> bool:
 def _presumed_to_cover(write: Node, reads: list[Node]) -> Iterator[Node]:
     for each in write.ancestors():
         other = each.get("alternative") if each.kind == "if_statement" else None
-        is_chain = other is not None and other.children[0].kind == "if_statement"
+        is_chain = (other and other.children[0].kind == "if_statement") or (
+            each.kind == "if_statement" and each.text.startswith("if constexpr")
+        )
         if (is_chain or each.kind in _COVERING) and not all(each.contains(read) for read in reads):
             yield each.get("condition") or each.get("right") or each.children[0]
 

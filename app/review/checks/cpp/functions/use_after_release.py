@@ -68,6 +68,8 @@ def _later_use(function: Function, release: Node, subject: Node, is_move: bool) 
     variable, code = function.variable(subject), subject.code
     if is_move and (not variable or is_scalar(type_of(function, subject))):
         return None
+    if not is_move and release.enclosing("argument_list"):
+        return None  # a macro decides whether it runs
     branch = release.enclosing("if_statement")
     # Which side of an `||` held is not tracked, and later tests often depend on it.
     if branch and branch["condition"].bare.operator == "||" and not branch["consequence"].find(*JUMPS):
