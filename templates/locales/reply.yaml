@@ -42,8 +42,8 @@ only_keeper:
   en: "`/merge` is for the keepers of this branch: {keepers:code}."
   zh: "只有该分支的守护者可以使用 `/merge`：{keepers:code}。"
 no_keepers:
-  en: "`/merge` is for branch keepers, and this branch has none. `/approve` is what asks for a merge."
-  zh: "`/merge` 仅供分支守护者使用，该分支未配置守护者。同意合入请使用 `/approve`。"
+  en: "`/merge` is for branch keepers, and this branch has none, so in a freeze an admin stands in. `/approve` is what asks for a merge."
+  zh: "`/merge` 仅供分支守护者使用，该分支未配置守护者，冻结期间由管理员代行。同意合入请使用 `/approve`。"
 only_starter:
   en: "You may not control this pipeline. The policy allows: {who:code}."
   zh: "你无权操作该流水线。策略允许：{who:code}。"
