@@ -31,7 +31,7 @@ from tests.standins import Admin
 MINUTE, HOUR = 60, 3600
 API_LAG_SECONDS, LOST_WEBHOOKS = 3, 0.01
 # So many of the open ones have an unresolved thread, which makes the service poll them.
-POLLED = 0.1
+POLLED = 0.05
 CI_ROBOT = "ascend-robot"
 POLICY = {
     "language": "en",
@@ -141,7 +141,9 @@ class Simulation(Clockwork):
             f"First contact: webhooks after {(hooked - began) / MINUTE:.0f} min, {writes} writes to old ones"
         )
         for pr in self.random.sample(self.old, int(len(self.old) * POLLED)):
-            self.plan(time.time() + self.random.uniform(0, HOUR), self.open_thread(pr))
+            self.plan(
+                time.time() + self.random.uniform(0, self.options.settle_hours * HOUR), self.open_thread(pr)
+            )
         self.play(self.options.settle_hours * HOUR)
 
     def busy_hours(self):
@@ -159,7 +161,7 @@ class Simulation(Clockwork):
             print(f"An hour has passed: {len(self.server.calls)} calls so far", file=sys.stderr)
             shares.append(self.runtime.budget_of("main").usage().windows[-1].used)
         calls = [call for call in self.server.calls if call.at >= began]
-        self.play(1.25 * HOUR)  # no new ones, so that those under way can end
+        self.run_for(HOUR / 2)  # for what is still owed
         return calls, shares
 
     def report(self, calls, shares):

@@ -84,15 +84,16 @@ def look(runtime: Runtime, ref: PullRef, pending: list[Pending], *, fresh: bool 
 def _remember(runtime: Runtime, seen: Observation, gathered: Gathered, decision: Decision) -> None:
     for key in decision.handled:
         seen.transcript.change(key, handled=True)
-    memory, interval = seen.memory, runtime.settings.sweep_interval.total_seconds()
+    memory = seen.memory
     attempts = {status.attempt for status in decision.verdict.pipelines}
     tested = {key: memory.tested_against.get(key, gathered.placement.tip) for key in attempts}
     memory = replace(memory, tested_against=tested)
     if not decision.needs_polling:
         memory = replace(memory, poll_at=None, poll_seconds=0)
     elif seen.pending or seen.polling or memory.poll_at is None:
-        longest = runtime.sweep_interval(seen.pull.ref.repository.forge).total_seconds() * LONGEST_POLL
-        seconds = interval if seen.pending else min(max(interval, memory.poll_seconds * POLL_GROWTH), longest)
+        interval = runtime.sweep_interval(seen.pull.ref.repository.forge).total_seconds()
+        grown = min(memory.poll_seconds * POLL_GROWTH, interval * LONGEST_POLL)
+        seconds = interval if seen.pending else max(interval, grown)
         memory = replace(memory, poll_at=seen.now + timedelta(seconds=seconds), poll_seconds=seconds)
     if memory.newcomer is None:
         memory = replace(memory, newcomer=publish.is_newcomer(runtime, seen.pull, gathered))
@@ -131,6 +132,7 @@ def _store(
         not (before and earlier)
         or (before.base, earlier.head) != (base, verdict.head)
         or before.memory.taken_up_for != seen.since
+        or before.pull.state is PullState.CLOSED  # closing stopped its review
     ):
         jobs.wake(connection, JobKind.REVIEW, ref.key)
     _store_orders(connection, ref, decision, mode)

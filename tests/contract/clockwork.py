@@ -67,7 +67,8 @@ class Clockwork(ExitStack):
         while time.time() < end:
             now = datetime.now(UTC)
             with self.runtime.database.write() as connection:
-                due, later = jobs.take_due(connection, now), jobs.next_due(connection, now)
+                due = jobs.take_due(connection, now)
+                later = None if due else jobs.next_due(connection, now)
             for kind, key in sorted(due, key=lambda job: job[0].queue != "gate"):
                 self.run_job(kind, key)
             if not due:
