@@ -73,7 +73,7 @@ def amount_due(lines: list[Line], coupon: str | None = None) -> float:
     return amount + SHIPPING
 '''
 # The discount is worked out and then thrown away.
-COUPONS_WITH_BUG = {"shop/checkout.py": _WITH_COUPONS % "discounted = apply_coupon(amount, coupon)"}
+COUPONS_WITH_BUG = {"shop/checkout.py": _WITH_COUPONS % "discounted_amount = apply_coupon(amount, coupon)"}
 COUPONS_FIXED = {"shop/checkout.py": _WITH_COUPONS % "amount = apply_coupon(amount, coupon)"}
 
 ITEM_COUNT = {
