@@ -31,3 +31,7 @@ def test_sound_code_that_looks_alike_is_left_alone(expect):
 def test_an_imported_function_is_looked_up(expect):
     caller = "from .sizes import resize\nresize(height, width)  # <- swapped-arguments\n"
     expect(arguments, caller, {"shop/sizes.py": "def resize(width, height): ...\n"})
+
+
+def test_a_swap_that_is_made_repeatedly_is_meant(expect):
+    expect(arguments, "def send(source, target): ...\nsend(target, source)\nsend(target, source)\n")

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -62,7 +63,10 @@ MIN_NAME_LENGTH = 3
 @check("python.arguments", "python")
 def arguments(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Finding]:
     for file in files:
-        yield from new_findings(file, partial(_misplaced, context, file))
+        found = new_findings(file, partial(_misplaced, context, file))
+        # The same swap again and again is meant: it runs the operation in reverse.
+        counts = Counter(finding.message for finding in found)
+        yield from (finding for finding in found if counts[finding.message] == 1)
 
 
 def _misplaced(context: ReviewContext, file: ChangedFile, code: Code) -> Iterator[Finding]:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from app.domain.review import Finding, Priority
@@ -86,6 +87,8 @@ _CODES = (
     ),
     (DEBUGGER, "T100"),
 )
+# One missing import can fail on a hundred lines.
+MAX_REPEATS = 3
 _RULES = {code: rule for rule, codes in _CODES for code in codes.split()}
 
 
@@ -109,7 +112,11 @@ def lint(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Findi
             or any(file.old.lines[line - 1].strip() in moved for line in file.diff.removed_lines)
         )
     }
+    told: Counter[tuple[str, str]] = Counter()
     for diagnostic in introduced(found, new, run_ruff(list(old.values()), _RULES), old):
+        told[diagnostic.path, diagnostic.message] += 1
+        if told[diagnostic.path, diagnostic.message] > MAX_REPEATS:
+            continue
         rule = next(rule for code, rule in _RULES.items() if diagnostic.rule.startswith(code))
         module = module_of(new[diagnostic.path])
         node = module.node_at(diagnostic.start, diagnostic.end) if module else None

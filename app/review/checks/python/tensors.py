@@ -69,7 +69,7 @@ def tensors(code: Code) -> Iterator[Finding]:
     for test in code.each(ast.Compare):
         match test:
             case ast.Compare(ast.Attribute(owner, "device") as device, [ast.Eq() | ast.NotEq()], [value]):
-                if string_of(value) in _DEVICE_TYPES and is_tensor(module, owner):
+                if string_of(value) in _DEVICE_TYPES and dotted(owner) != "self" and is_tensor(module, owner):
                     yield code.report(
                         DEVICE_AS_TEXT, device, f"{text(device)}.type", device=device, value=value
                     )
