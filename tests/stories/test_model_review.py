@@ -1,8 +1,12 @@
 import threading
+from datetime import UTC, datetime
 
 import pytest
+from sqlalchemy import select, update
 
 from app.demo.model_server import ModelServer, Reply
+from app.store.database import Database
+from app.store.tables import jobs
 from tests.community import Community, eventually
 from tests.review.model.conftest import CLAIM, DISCOUNTED, SHOP, claiming
 from tests.review.model.test_context import functions
@@ -72,11 +76,35 @@ def test_the_checks_review_comes_at_once_and_the_model_completes_it_in_place(sho
     assert purposes(model) == ["find", "summary"]
 
 
-def test_a_model_that_is_down_leaves_the_review_standing(shop, model):
-    model.script = lambda request: Reply("no such model", 404)
+def test_a_model_that_is_down_leaves_the_review_standing_and_is_tried_again(shop, model):
+    model.script = lambda request: Reply("loading", 503)
     pr = shop.open(shop.repository(SHOP), {"cart.py": DISCOUNTED})
-    assert "nothing found" not in pr.expect_comment("review", "did not read 1 of 1", "refused the request")
+    assert "nothing found" not in pr.expect_comment("review", "did not read 1 of 1", "did not answer")
     pr.expect_comment("summary", "`total")
+
+    model.script = claiming()
+    database = Database(None, shop.service.data_dir)
+
+    def skip_the_pause():
+        with database.write() as connection:
+            waiting = update(jobs).where(jobs.c.kind == "review", jobs.c.due_at > datetime.now(UTC))
+            return connection.execute(waiting.values(due_at=datetime.now(UTC))).rowcount
+
+    eventually(skip_the_pause, "a retry to be planned")
+    assert "did not read" not in pr.expect_comment("review", "`scripted`: 1")
+
+
+def test_reopening_takes_up_the_review_that_closing_stopped(shop, model, people):
+    model.script = gate = Gated(claiming())
+    pr = shop.open(shop.repository(SHOP))
+    pr.expect_comment("review", "not yet read by the model")
+    people.ann.close(pr.pull)
+    with Database(None, shop.service.data_dir).read() as connection:
+        running = select(jobs).where(jobs.c.kind == "review")
+        eventually(lambda: not connection.execute(running).all(), "the review to stop")
+    gate.opened.set()
+    people.ann.reopen(pr.pull)
+    pr.expect_comment("review", "`scripted`: 1")
 
 
 def test_an_excluded_repository_never_reaches_the_model(shop, model):

@@ -65,6 +65,11 @@ class SkillRule(Section):
     needs_file: Paths = ()
     needs_change: Paths = ()
 
+    @field_validator("language", mode="before")
+    @classmethod
+    def _any_case(cls, name: Any) -> Any:
+        return {"c": "cpp", "c++": "cpp"}.get(name.lower(), name.lower()) if isinstance(name, str) else name
+
     @field_validator("regex", "unless")
     @classmethod
     def _compiles(cls, text: str | None) -> str | None:
