@@ -181,6 +181,7 @@ def test_no_secret_is_shown_or_kept(site):
         ("/?days=100000", 422),
         ("/?lang=xx&theme=%22%3E", 200),
         ("/nowhere", 404),
+        ("/static/page.js?v=stale", 200),
         ("/static/%2e%2e/base.html", 404),
         ("/sign-in/other/start", 404),
     ],

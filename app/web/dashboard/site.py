@@ -62,10 +62,11 @@ class _Guard:
             await send(message)
 
         async def receive_again() -> Message:
-            return {"type": "http.request", "body": body}
+            """After the body, a response may listen for the client to go away."""
+            return {"type": "http.request", "body": unread.pop()} if unread else await receive()
 
         try:
-            body = await read_body(Request(scope, receive), MAX_BODY_BYTES)
+            unread = [await read_body(Request(scope, receive), MAX_BODY_BYTES)]
             if "\0" in scope["path"] or b"%00" in scope["query_string"]:  # PostgreSQL cannot compare it
                 raise HTTPException(400, "the address holds a NUL character")
         except HTTPException as error:
