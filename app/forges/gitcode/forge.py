@@ -26,7 +26,7 @@ from app.domain.pull import (
 from app.domain.remote import Remote
 from app.forges.api import json_of
 from app.forges.budget import Budget
-from app.forges.common import login, pull_path, send_each
+from app.forges.common import login, milestone_called, pull_path, send_each
 from app.forges.errors import NotFound, Rejected
 from app.forges.forge import Capabilities, Forge, InlineComment
 from app.forges.gitcode import merging, payloads
@@ -224,11 +224,9 @@ class GitCode(Forge):
         self.api.request("PATCH", f"/repos/{owner}/issues/{issue.number}", json=change)
 
     def set_milestone(self, ref: PullRef, title: str) -> None:
-        for milestone in self.api.paged(f"/repos/{ref.repository.name}/milestones", state="open"):
-            if milestone["title"] == title:
-                self.api.request("PATCH", pull_path(ref), json={"milestone_number": milestone["number"]})
-                return
-        raise NotFound("set the milestone", 404, f"no open milestone is called {title}")
+        found = self.api.paged(f"/repos/{ref.repository.name}/milestones", state="open")
+        milestone = milestone_called(title, found)
+        self.api.request("PATCH", pull_path(ref), json={"milestone_number": milestone["number"]})
 
     def create_pull(self, repository: str, branch: str, target: str, title: str, body: str) -> PullRequest:
         request = {"head": branch, "base": target, "title": title, "body": body}

@@ -19,7 +19,7 @@ from app.domain.pull import (
 from app.domain.remote import Remote
 from app.forges.api import Api
 from app.forges.budget import Budget
-from app.forges.common import LABEL_COLOUR, issue_path, login, pull_path
+from app.forges.common import LABEL_COLOUR, issue_path, login, milestone_called, pull_path
 from app.forges.errors import MergeRefused, NotFound, Rejected
 from app.forges.forge import Capabilities, InlineComment
 from app.forges.gitea import payloads, people
@@ -177,11 +177,9 @@ class Gitea(GitHubStyleForge):
             raise MergeRefused(error.reason, passing=passing) from None
 
     def set_milestone(self, ref: PullRef, title: str) -> None:
-        for milestone in paged(self.api, f"/repos/{ref.repository.name}/milestones", name=title):
-            if milestone["title"] == title:
-                self.api.request("PATCH", issue_path(ref), json={"milestone": milestone["id"]})
-                return
-        raise NotFound("set the milestone", 404, f"no open milestone is called {title}")
+        found = paged(self.api, f"/repos/{ref.repository.name}/milestones", name=title)
+        milestone = milestone_called(title, found)
+        self.api.request("PATCH", issue_path(ref), json={"milestone": milestone["id"]})
 
     def create_pull(self, repository: str, branch: str, target: str, title: str, body: str) -> PullRequest:
         request = {"head": branch, "base": target, "title": title, "body": body}

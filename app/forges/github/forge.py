@@ -12,7 +12,7 @@ from app.domain.ci import Job
 from app.domain.pull import Access, Comment, HistoryEntry, PullRef, PullRequest, RepositoryInfo, RepositoryRef
 from app.domain.remote import Remote
 from app.forges.budget import Budget
-from app.forges.common import issue_path, login, pull_path, send_each
+from app.forges.common import issue_path, login, milestone_called, pull_path, send_each
 from app.forges.errors import MergeRefused, NotFound, Rejected
 from app.forges.forge import Capabilities, InlineComment
 from app.forges.github import ci, payloads
@@ -199,11 +199,9 @@ class GitHub(GitHubStyleForge):
             raise MergeRefused(error.reason, passing=passing) from None
 
     def set_milestone(self, ref: PullRef, title: str) -> None:
-        for milestone in self.api.paged(f"/repos/{ref.repository.name}/milestones", state="open"):
-            if milestone["title"] == title:
-                self.api.request("PATCH", issue_path(ref), json={"milestone": milestone["number"]})
-                return
-        raise NotFound("set the milestone", 404, f"no open milestone is called {title}")
+        found = self.api.paged(f"/repos/{ref.repository.name}/milestones", state="open")
+        milestone = milestone_called(title, found)
+        self.api.request("PATCH", issue_path(ref), json={"milestone": milestone["number"]})
 
     def create_pull(self, repository: str, branch: str, target: str, title: str, body: str) -> PullRequest:
         request = {"head": branch, "base": target, "title": title, "body": body}
