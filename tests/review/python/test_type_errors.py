@@ -26,6 +26,7 @@ def first(prices: dict[str, int], limits=None):
 """
 SOUND = """
 import numpy
+from dataclasses import dataclass
 from shop import generated_pb2
 
 class Base:
@@ -37,6 +38,12 @@ class Page(Base):
 
 def wrongly_annotated(path: str, found: list | None):
     return path.exists(), found.pop()
+
+@dataclass
+class State(numpy.State):
+    step: int = 0
+
+State(step=1, inherited=2)
 
 def tolerant():
     try:

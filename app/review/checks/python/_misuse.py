@@ -17,7 +17,6 @@ from app.review.syntax.python_tree import (
     is_none,
     parameters,
     quote,
-    text,
 )
 
 WRONG_TYPE = Rule(
@@ -124,8 +123,12 @@ def _operands(site: Site) -> list[ast.AST]:
 def _is_resolved(site: Site, call: ast.Call) -> bool:
     """False if the callee is one of several, or a constructor that ty has only partly understood."""
     module, message = site.module, site.diagnostic.message
-    if "object.__init__" in message or (text(call.func) == "super().__init__" and "__init__" not in message):
+    if "object.__init__" in message:
         return False
+    # With no function named, it is a dataclass, to which a base that ty cannot see may add fields.
+    if not re.search(r"function|method|__init__", message) and site.diagnostic.rule != "missing-argument":
+        made = definitions(module.tree).get(dotted(call.func))
+        return isinstance(made, ast.ClassDef) and not made.bases
     owner = module.enclosing(call, ast.ClassDef)
     if isinstance(call.func, ast.Name):
         return _is_evident(module, call.func)
