@@ -42,7 +42,13 @@ def serve(
 
         application = create_application(runtime)
         options = uvicorn.Config(
-            application, log_config=None, access_log=False, ws="none", timeout_graceful_shutdown=10
+            application,
+            log_config=None,
+            access_log=False,
+            ws="none",
+            timeout_graceful_shutdown=10,
+            # Gitea reuses idle connections and never retries, so one that we close just then loses a webhook.
+            timeout_keep_alive=600,
         )
         address = f"http://{host}:{listener.getsockname()[1]}"
         structlog.get_logger().info("serving", address=address)
