@@ -4,6 +4,7 @@
 
 It takes the ten most recently changed release branches, and the default branch's newest commit that
 applies to them all. The clock runs from the /cherry-pick comment until the table links all ten.
+They are then closed and asked for again, to time the usual case: a mirror that has those branches.
 """
 
 import argparse
@@ -54,28 +55,41 @@ def wait_for(done: Callable[[], object]) -> None:
     while not done():
         if time.monotonic() > deadline:
             raise SystemExit("gave up waiting")
-        time.sleep(0.2)
+        time.sleep(0.25)
 
 
 def comment_with(reader: Person, pull: Pull, text: str) -> str:
     return next((comment.body for comment in reader.comments(pull) if text in comment.body), "")
 
 
+def open_backports(reader: Person, pull: Pull) -> list[Pull]:
+    links = re.findall(r"\((\S+/(\d+))\) \| \S+ Open", comment_with(reader, pull, "## Backports"))
+    return [Pull(REPOSITORY, int(number), url) for url, number in links]
+
+
+def time_request(author: Person, pull: Pull, branches: list[str], case: str) -> list[Pull]:
+    started = time.monotonic()
+    author.comment(pull, f"/cherry-pick {' '.join(branches)}")
+    wait_for(lambda: len(open_backports(author, pull)) == len(branches))
+    print(f"{len(branches)} backports, {case}: {time.monotonic() - started:.1f} s", flush=True)
+    return open_backports(author, pull)
+
+
 def measure(admin: Admin, author: Person, branches: list[str]) -> None:
     wait_for(lambda: admin.api("GET", f"/repos/{REPOSITORY}/hooks"))
     pull = author.open_pull(REPOSITORY, "fix", "The fix")
     wait_for(lambda: comment_with(admin, pull, "## Code review"))
-    admin.comment(pull, "/approve")
-    wait_for(lambda: comment_with(admin, pull, "Thank you"))
+    # By hand, since the repository's own ownership files name nobody who has an account here.
+    admin.api("POST", f"{pull.path}/merge", Do="squash")
+    wait_for(lambda: comment_with(admin, pull, "Merged into"))
 
-    started = time.monotonic()
-    author.comment(pull, f"/cherry-pick {' '.join(branches)}")
-    wait_for(lambda: comment_with(admin, pull, "## Backports").count("/pulls/") == len(branches))
-    print(f"all {len(branches)} opened and linked: {time.monotonic() - started:.1f} s")
-    for number in range(pull.number + 1, pull.number + 1 + len(branches)):
-        backport = Pull(REPOSITORY, number, "")
+    backports = time_request(author, pull, branches, "release branches never fetched")
+    for backport in backports:
         wait_for(partial(comment_with, admin, backport, "same change as its original"))
-    print(f"all reviewed: {time.monotonic() - started:.1f} s")
+        admin.close(backport)
+    wait_for(lambda: len(admin.api("GET", f"/repos/{REPOSITORY}/branches")) == len(branches) + 2)
+    wait_for(lambda: not open_backports(author, pull))
+    time_request(author, pull, branches, "release branches in the mirror")
     print(f"load average: {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores")
 
 

@@ -63,6 +63,11 @@ class _Backporting:
                 self._open(item)
         self._remove_branches()
         self._show_table()
+        # A branch's first fetch is by far the slowest step, so it is done while the original still waits.
+        if self.original.state is PullState.OPEN:
+            self.mirror.fetch_branches(
+                [item.target for item in self._items(BackportState.ASKED) if item.target in self.tips]
+            )
 
     def _items(self, *states: BackportState) -> list[Backport]:
         with self.runtime.database.read() as connection:
