@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from celery.worker import WorkController, state
+from kombu.asynchronous import set_event_loop
 
 from app.domain.jobs import JobKind
 from app.service.dispatch import TASK, new_celery
@@ -14,6 +15,7 @@ from workers.execute import execute
 
 THREADS = {"gate": 8, "review": 4, "chores": 4}
 DRAIN_SECONDS = 25
+_one_at_a_time = threading.Lock()
 
 
 @contextmanager
@@ -25,9 +27,9 @@ def working(runtime: Runtime) -> Iterator[None]:
     ).start()
     draining = threading.Event()
     sizes = THREADS | {"review": THREADS["review"] + model.seats(runtime)}
-    consumers = [_consumer(runtime, queue, threads, draining) for queue, threads in sizes.items()]
-    for consumer in consumers:
-        consumer.start()
+    for queue, threads in sizes.items():
+        arguments = (runtime, queue, threads, draining)
+        threading.Thread(target=consume, args=arguments, name=f"celery-{queue}", daemon=True).start()
     try:
         yield
     finally:
@@ -38,7 +40,16 @@ def working(runtime: Runtime) -> Iterator[None]:
         stopping.set()
 
 
-def _consumer(runtime: Runtime, queue: str, threads: int, draining: threading.Event) -> threading.Thread:
+def consume(runtime: Runtime, queue: str, threads: int, draining: threading.Event) -> None:
+    """Celery gives up at an error that it does not expect, and the process would live on, deaf."""
+    while not draining.is_set():
+        with _one_at_a_time:
+            controller = _controller(runtime, queue, threads, draining)
+        controller.start()
+        draining.wait(1)
+
+
+def _controller(runtime: Runtime, queue: str, threads: int, draining: threading.Event) -> WorkController:
     celery = new_celery(runtime.settings)
 
     # Given to the app here and now: Celery's own discovery would import from the working directory.
@@ -48,7 +59,8 @@ def _consumer(runtime: Runtime, queue: str, threads: int, draining: threading.Ev
             execute(runtime, JobKind(kind), key)
 
     celery.set_default()  # the pool's threads look the task up there, and every app has the same one
-    controller = WorkController(
+    set_event_loop(None)  # or all would share one, and the first to reconnect would close it on the rest
+    return WorkController(
         app=celery,
         hostname=f"{queue}@menshen",
         queues=[queue],
@@ -58,4 +70,3 @@ def _consumer(runtime: Runtime, queue: str, threads: int, draining: threading.Ev
         without_heartbeat=True,
         without_mingle=True,
     )
-    return threading.Thread(target=controller.start, name=f"celery-{queue}", daemon=True)
