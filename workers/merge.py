@@ -9,7 +9,7 @@ import structlog
 from jinja2 import Environment
 
 from app.config.forge_settings import Mode
-from app.domain.errors import MenshenError, Postponed
+from app.domain.errors import Postponed
 from app.domain.event import EventKind
 from app.domain.jobs import JobKind
 from app.domain.pull import PullRef, PullRequest, PullState
@@ -35,22 +35,29 @@ log = structlog.get_logger()
 def run(runtime: Runtime, key: str) -> None:
     with runtime.database.read() as connection:
         queue = pulls.merge_queue(connection, key)
-    failure: MenshenError | None = None
+    failure: Exception | None = None
     for ref, due_at in queue:
         if due_at > datetime.now(UTC):
-            with runtime.database.write() as connection:
-                jobs.wake(connection, JobKind.MERGE, key, due_at)
+            _come_back(runtime, key, due_at)
         elif runtime.mode_of(ref.repository) is Mode.GATE:
             try:
                 with leases.borrowed(runtime, JobKind.RECONCILE, ref.key):
                     _merge_if_ready(runtime, ref, key)
-            except MenshenError as error:  # it must not hold up the others
+            except Exception as error:  # it must not hold up the others
                 if _is_unconfirmed(runtime, ref):  # unless it may have gone in, and is unchecked
                     raise
                 log.warning("cannot merge now", pull=ref.key, error=str(error))
-                failure = error if failure is None or isinstance(failure, Postponed) else failure
+                if isinstance(error, Postponed):  # its turn must not wait for another's retries
+                    _come_back(runtime, key, datetime.now(UTC) + timedelta(seconds=error.seconds))
+                else:
+                    failure = error
     if failure:
         raise failure
+
+
+def _come_back(runtime: Runtime, key: str, at: datetime) -> None:
+    with runtime.database.write() as connection:
+        jobs.wake(connection, JobKind.MERGE, key, at)
 
 
 def _merge_if_ready(runtime: Runtime, ref: PullRef, key: str) -> None:

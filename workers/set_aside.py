@@ -1,5 +1,7 @@
 """Telling a pull request that its work keeps failing."""
 
+from datetime import UTC, datetime
+
 import structlog
 
 from app.config.forge_settings import Mode
@@ -12,10 +14,12 @@ from app.domain.verdict import Notice
 from app.render.templates import render_comment
 from app.service.comments import put_comment
 from app.service.runtime import Runtime
+from app.store import pulls
 from app.store.jobs import Lease
 
 _REMEDIES = {
     JobKind.RECONCILE: "/check-pr",
+    JobKind.MERGE: "/check-pr",
     JobKind.REVIEW: "/review",
     JobKind.BACKPORT: "/cherry-pick <branch>",
 }
@@ -23,16 +27,23 @@ log = structlog.get_logger()
 
 
 def tell(runtime: Runtime, lease: Lease) -> None:
-    """The error itself may name addresses inside the operator's network, so it stays on the dashboard."""
     log.error("set aside")
-    if lease.kind not in _REMEDIES:
-        return
-    ref = PullRef.from_key(lease.key)
+    if lease.kind is JobKind.MERGE:
+        with runtime.database.read() as connection:
+            queue = pulls.merge_queue(connection, lease.key)
+        for ref in (ref for ref, due_at in queue if due_at <= datetime.now(UTC)):
+            _tell(runtime, ref, lease.kind)
+    elif lease.kind in _REMEDIES:
+        _tell(runtime, PullRef.from_key(lease.key), lease.kind)
+
+
+def _tell(runtime: Runtime, ref: PullRef, kind: JobKind) -> None:
+    """The error itself may name addresses inside the operator's network, so it stays on the dashboard."""
     if runtime.mode_of(ref.repository) in (None, Mode.SHADOW):
         return
     # Reading the repository's own policy may be just what fails.
     language = resolve_policy([runtime.settings.operator_policy], "", (), None).policy.language
-    notice = Notice(f"failed-{lease.kind}", (), (message("reply.set_aside", command=_REMEDIES[lease.kind]),))
+    notice = Notice(f"failed-{kind}", (), (message("reply.set_aside", command=_REMEDIES[kind]),))
     try:
         put_comment(
             runtime,

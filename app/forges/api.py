@@ -7,9 +7,9 @@ from typing import Any, NoReturn
 
 import httpx
 
-from app.domain.errors import Postponed, Unavailable
+from app.domain.errors import Unavailable
 from app.forges.budget import Budget, spend
-from app.forges.errors import NotFound, Rejected
+from app.forges.errors import NotFound, RateLimited, Rejected
 
 TIMEOUT = httpx.Timeout(30, connect=5)
 DEFAULT_RETRY_SECONDS = 60.0
@@ -58,7 +58,7 @@ class Api:
             seconds = min(max(self._retry_seconds(response), 1), LONGEST_RETRY_SECONDS)
             if self._budget:
                 self._budget.pause(seconds)
-            raise Postponed(f"{request}: rate limited", seconds)
+            raise RateLimited(f"{request}: rate limited", seconds)
         if not 300 <= status < 500:
             raise Unavailable(f"{request}: {status} {reason}")
         raise (NotFound if status == 404 else Rejected)(request, status, reason)

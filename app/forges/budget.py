@@ -2,7 +2,7 @@
 
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -18,6 +18,10 @@ SPREAD_SECONDS = {Urgency.COMMAND: 0, Urgency.REVIEW: 20, Urgency.SWEEP: 240}
 
 
 class Budget(Protocol):
+    @property
+    def limits(self) -> Mapping[int, int]:
+        """With none, a wait is only for the end of a pause, and then there is room for all."""
+
     def take(self, urgency: Urgency, made: int, count: int = 1) -> float:
         """Takes `count` calls and returns 0, or returns the seconds until there may be room for them.
 
@@ -59,7 +63,7 @@ def spend(budget: Budget, count: int = 1) -> None:
     spender = _spender()
     while seconds := budget.take(spender.urgency, spender.made, count):
         if not spender.made or seconds > LONGEST_WAIT_SECONDS:
-            spread = random.uniform(0, SPREAD_SECONDS[spender.urgency])
+            spread = random.uniform(0, SPREAD_SECONDS[spender.urgency]) if budget.limits else 0
             raise Postponed("waiting for the forge's rate limit", seconds + spread)
         time.sleep(seconds)
     spender.made += count

@@ -1,6 +1,6 @@
-"""How a forge says no. No answer at all is `Unavailable`, and a rate limit is `Postponed`."""
+"""How a forge says no. No answer at all is `Unavailable`, and a rate limit is `RateLimited`."""
 
-from app.domain.errors import MenshenError
+from app.domain.errors import MenshenError, Postponed
 
 
 class Rejected(MenshenError):
@@ -14,6 +14,10 @@ class Rejected(MenshenError):
 
 class NotFound(Rejected):
     pass
+
+
+class RateLimited(Postponed):
+    """A gateway may say so of a request that the forge has carried out."""
 
 
 class MergeRefused(MenshenError):

@@ -17,8 +17,6 @@ class Placement:
     tip: str
     base: str
     head: str
-    # The tree that merging would give.
-    merged: str
     paths: tuple[str, ...]
     conflicts: tuple[str, ...]
 
@@ -28,11 +26,18 @@ def place(repository: Repository, tip: str, head: str) -> Placement:
     base = repository.merge_base(tip, head) or tip
     paths = changed_paths(repository, base, head)
     if base == tip:
-        return Placement(tip, base, head, head, tuple(paths), ())
+        return Placement(tip, base, head, tuple(paths), ())
     trial = merging.merge(repository, tip, head)
     # Where the target has since moved a file, the merge changes it at its new path, under other owners.
     landed = changed_paths(repository, tip, trial.tree)
-    return Placement(tip, base, head, trial.tree, tuple(dict.fromkeys(paths + landed)), trial.conflicts)
+    return Placement(tip, base, head, tuple(dict.fromkeys(paths + landed)), trial.conflicts)
+
+
+def merged_tree(repository: Repository, placement: Placement) -> str:
+    """Made anew each time: no fetch brings it back to a mirror that was lost."""
+    if placement.base == placement.tip:
+        return placement.head
+    return merging.merge(repository, placement.tip, placement.head).tree
 
 
 def carry_over(mirror: Mirror, number: int, voted: tuple[str, str], now: Placement) -> Carryover | None:

@@ -6,7 +6,7 @@ from hashlib import sha256
 
 from app.domain.errors import Postponed
 from app.domain.pull import Comment, PullRef
-from app.forges.errors import NotFound, Rejected
+from app.forges.errors import NotFound, RateLimited, Rejected
 from app.service.runtime import Runtime
 from app.store import posts
 from app.store.posts import Post
@@ -54,6 +54,8 @@ def put_comment(runtime: Runtime, ref: PullRef, key: str, body: str, same_as: st
         _save(runtime, ref, key, None, digest(text))
         try:
             comment_id = forge.create_comment(ref, text)
+        except RateLimited:  # the next attempt looks for it first
+            raise
         except (Rejected, Postponed):  # either way, nothing arrived
             with runtime.database.write() as connection:
                 posts.forget(connection, ref, key)

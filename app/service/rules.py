@@ -20,7 +20,7 @@ from app.gate.owners.resolve import (
     load_ownership,
 )
 from app.git.repository import Repository
-from app.service.changes import Placement
+from app.service.changes import Placement, merged_tree
 
 MAX_FILE_BYTES = 4 * 1024 * 1024
 
@@ -100,7 +100,8 @@ class RuleSource:
         """Those that merging would bring, or would leave in the files that the change touches."""
         if placement.conflicts or not any(map(is_rules_file, placement.paths)):
             return ()
-        before, after = self.faults_at(placement.tip, branch), self.faults_at(placement.merged, branch)
+        merged = merged_tree(self.git, placement)
+        before, after = self.faults_at(placement.tip, branch), self.faults_at(merged, branch)
         return tuple(fault for fault in after if fault.path in placement.paths or fault not in before)
 
     def faults_at(self, revision: str, branch: str) -> list[Fault]:
@@ -157,6 +158,9 @@ def _files(snapshot: Snapshot, wanted: Callable[[str], bool]) -> dict[str, bytes
     """A file too large to read stands as filler of that size, which its parser refuses by name."""
     entries = [entry for path, entry in snapshot.git.tree(snapshot.revision).items() if wanted(path)]
     blobs = snapshot.git.blobs((entry.blob for entry in entries), MAX_FILE_BYTES) if entries else {}
+    for entry in entries:
+        if entry.is_file and entry.blob not in blobs:  # fails if the mirror has gone, so that is not cached
+            snapshot.git.run("cat-file", "-e", entry.blob)
     return {
         entry.path: blobs[entry.blob] if entry.blob in blobs else bytes(MAX_FILE_BYTES) for entry in entries
     }

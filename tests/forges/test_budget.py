@@ -121,6 +121,14 @@ def test_retry_after_holds_back_every_worker(gitcode, database, clock, limits):
     assert other.pull(gitcode.ref).head == gitcode.head
 
 
+def test_with_no_limit_the_sweep_waits_no_longer_than_the_pause(database, clock):
+    budget = SharedBudget(database, "token", {}, clock)
+    budget.pause(1)
+    with calls_at(Urgency.SWEEP), pytest.raises(Postponed) as postponed:
+        spend(budget)
+    assert postponed.value.seconds == 1
+
+
 def test_an_answer_of_not_modified_is_free(github, budget):
     forge = github.connect(budget)
     for _ in range(60):
