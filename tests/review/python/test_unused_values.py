@@ -14,6 +14,7 @@ def limit(fast):
 
 def area(width, height):
     padded = width + 2  # <- unused-value
+    scaled = scale(height)  # <- unused-value
     return height * height
 
 def load(path):

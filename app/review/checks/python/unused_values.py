@@ -113,7 +113,9 @@ def _is_a_computation(module: Module, value: ast.expr, name: str) -> bool:
         isinstance(node, ast.BinOp | ast.BoolOp | ast.Compare | ast.IfExp | ast.Call | Comprehension)
         for node in module.walk(value)
     )
-    return works and (name in module.names(value) or not _may_act(module, value))
+    # A name such as `discounted` says that the call was made for its result.
+    is_for_result = name in module.names(value) or name.endswith("ed")
+    return works and (is_for_result or not _may_act(module, value))
 
 
 def _replaced_after_branch(module: Module, statement: ast.Assign, name: str) -> ast.stmt | None:
