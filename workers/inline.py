@@ -1,19 +1,21 @@
 """Findings as inline comments: each is posted once for the life of the pull request."""
 
 from collections.abc import Collection, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import structlog
 
 from app.config.policy import Policy
-from app.domain.jobs import JobKind
+from app.domain.event import Event, EventKind
 from app.domain.pull import PullRef, PullRequest
 from app.domain.review import Review
 from app.forges.errors import Rejected
 from app.forges.forge import InlineComment
 from app.review import report
+from app.service.ingest import ingest
 from app.service.runtime import Runtime
-from app.store import jobs, reviews
+from app.store import reviews
+from app.store.deliveries import Arrival
 from app.store.reviews import FindingRecord
 
 SENDING, POSTED, RESOLVED = "sending", "posted", "resolved"
@@ -71,5 +73,12 @@ def _mark(runtime: Runtime, ref: PullRef, ids: Collection[str], state: str) -> N
         with runtime.database.write() as connection:
             reviews.mark(connection, ref, ids, inline=state)
             if state == RESOLVED:  # the merge may have waited for this, and its webhook is only an echo
-                lag = timedelta(seconds=runtime.forge_of(ref.repository).capabilities.lag_seconds)
-                jobs.wake(connection, JobKind.RECONCILE, ref.key, datetime.now(UTC) + lag)
+                now = datetime.now(UTC)
+                event = Event(
+                    f"resolved:{ref}:{now}",
+                    EventKind.PULL,
+                    ref.repository.name,
+                    number=ref.number,
+                    vague=True,
+                )
+                ingest(connection, [Arrival(ref.repository.forge, event, now)])
