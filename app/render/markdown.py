@@ -80,7 +80,7 @@ def reveal(value: str) -> str:
 
 
 def _one_line(value: object) -> str:
-    return _HIDDEN.sub("\ufffd", " ".join(str(value).split()))
+    return reveal(" ".join(str(value).split()))
 
 
 def _escape(value: str) -> str:

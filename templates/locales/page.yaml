@@ -87,7 +87,7 @@ merges: {en: Merges, zh: 合入数量}
 time_to_merge: {en: Median time to merge, zh: 合入耗时（中位数）}
 pass_rate: {en: CI jobs passed, zh: CI 任务通过率}
 no_figures: {en: Nothing in this period., zh: 该时段内没有数据。}
-stalest: {en: Quiet for longest, zh: 最久没有动静}
+stalest: {en: Longest without activity, zh: 最久没有动静}
 all_open: {en: All open pull requests, zh: 全部进行中的 PR}
 no_open: {en: No pull request is open., zh: 没有进行中的 PR。}
 left_alone_count:
@@ -168,6 +168,16 @@ file_skipped: {en: skipped, zh: 已跳过}
 model_use:
   en: "{name:code} has spent {tokens} tokens on this pull request. The remarks on files and the `model.*` findings are its words, and may be wrong."
   zh: "{name:code} 在该 PR 上共消耗 {tokens} 个 token。逐文件说明及 `model.*` 问题由模型生成，可能有误。"
+backport_asked: {en: asked for, zh: 已请求}
+backport_opening: {en: being opened, zh: 正在创建}
+backport_open: {en: open, zh: 待合入}
+backport_merged: {en: merged, zh: 已合入}
+backport_closed: {en: closed, zh: 已关闭}
+backport_conflict: {en: conflicts, zh: 存在冲突}
+backport_present: {en: already there, zh: 已包含}
+backport_no_branch: {en: no such branch, zh: 分支不存在}
+backport_untraceable: {en: to be done by hand, zh: 需手动同步}
+backport_refused: {en: refused by the forge, zh: 被平台拒绝}
 history: {en: Audit trail, zh: 审计记录}
 no_history: {en: Nothing has happened yet., zh: 还没有记录。}
 action_command: {en: commented, zh: 评论了命令}
@@ -175,6 +185,7 @@ action_verdict: {en: judged, zh: 作出判定}
 action_merged: {en: merged it, zh: 完成合入}
 action_merged_outside: {en: merged it outside the gate, zh: 在门禁之外合入}
 action_wrong_head: {en: raised an alarm, zh: 发出告警}
+action_backport: {en: opened a backport, zh: 创建了同步 PR}
 action_closed: {en: saw it closed, zh: 记录了关闭}
 action_review_requested: {en: asked for a review, zh: 请求重新审查}
 action_review_dismiss: {en: dismissed, zh: 执行了驳回}
@@ -187,6 +198,9 @@ action_token_made: {en: made a token, zh: 创建了令牌}
 action_token_revoked: {en: revoked a token, zh: 吊销了令牌}
 
 # A repository
+by_awaited:
+  en: Open pull requests, by what they wait for
+  zh: 进行中的 PR，按等待的环节统计
 private: {en: private, zh: 私有}
 paused: {en: paused, zh: 已暂停}
 swept: {en: Last sweep, zh: 最近扫描}
@@ -209,6 +223,7 @@ setting: {en: Key, zh: 配置项}
 value: {en: Value, zh: 值}
 origin: {en: From, zh: 来源}
 origin_default: {en: default, zh: 默认值}
+defaults: {en: Left at their defaults, zh: 使用默认值的配置项}
 origin_operator: {en: operator, zh: 运维配置}
 locked: {en: locked, zh: 已锁定}
 faults: {en: Faults, zh: 配置错误}
@@ -253,14 +268,15 @@ shown: {en: Shown, zh: 上报}
 fixed: {en: Fixed, zh: 已修复}
 dismissed: {en: Dismissed, zh: 已驳回}
 share_fixed: {en: Share fixed, zh: 修复率}
-model_calls: {en: Model calls, zh: 模型调用次数}
+tokens_by_day:
+  en: "Tokens by day, in {calls} calls"
+  zh: "每日 token 消耗，共 {calls} 次调用"
 tokens: {en: Tokens spent, zh: Token 消耗}
 by_rule: {en: By rule, zh: 按规则}
 by_skill: {en: By skill, zh: 按 Skill}
 rule: {en: Rule, zh: 规则}
 skill: {en: Skill, zh: Skill}
 no_findings: {en: No findings in this period., zh: 该时段内没有发现问题。}
-no_skills: {en: No skill reported anything in this period., zh: 该时段内没有 Skill 上报问题。}
 jobs_finished: {en: Jobs finished, zh: 完成的任务}
 flaky_passes: {en: Passed on a re-run, zh: 重跑后通过}
 slowest_job: {en: Slowest job, zh: 最慢的任务}
@@ -287,7 +303,6 @@ queues: {en: Queues, zh: 队列}
 queue: {en: Queue, zh: 队列}
 queue_gate: {en: Commands and merges, zh: 命令与合入}
 queue_review: {en: Reviews, zh: 代码审查}
-queue_model: {en: The model, zh: 模型审查}
 queue_chores: {en: Sweeps and other chores, zh: 扫描及其他任务}
 queue_age: {en: Longest wait, zh: 最长等待}
 due: {en: Due, zh: 待处理}

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from app.domain.backport import BackportState
 from app.domain.ci import Cause, Job, PipelineState, PipelineStatus
 from app.domain.model import Usage
 from app.domain.pull import PullRef, PullState
@@ -10,7 +11,7 @@ from app.domain.review import FileStatus, FileVerdict, Finding, Priority, Review
 from app.domain.verdict import Awaited, DiscountedVote, ModuleVerdict, Verdict
 from app.gate.requests import SUMMARY
 from app.service.interventions import Refusal
-from app.store import operations, pulls, reviews, runs, timeline, tokens
+from app.store import backports, operations, pulls, reviews, runs, timeline, tokens
 from app.store.pull_lists import Listed
 from app.store.pulls import StoredPull
 from app.store.reviews import FindingRecord
@@ -66,6 +67,13 @@ class RunReport:
 
 
 @dataclass(frozen=True)
+class BackportReport:
+    target: str
+    state: BackportState
+    number: int | None
+
+
+@dataclass(frozen=True)
 class FindingReport:
     finding: Finding
     # The file on the forge, at the commit that was reviewed.
@@ -106,6 +114,7 @@ class PullDetail:
     cla: Reason | None
     pipelines: list[PipelineReport]
     runs: list[RunReport]
+    backports: list[BackportReport]
     review: ReviewReport | None
     timeline: Page[AuditEntry]
 
@@ -125,7 +134,7 @@ def pull_detail(
         started = runs.of_pull(connection, ref)[::-1][:RUNS]
         stuck = any(failure.set_aside for failure in operations.failures(connection, 1, ref.key))
         reviewed, records = reviews.load(connection, ref), reviews.records(connection, ref)
-        usage = tokens.usage_of(connection, ref)
+        usage, carried = tokens.usage_of(connection, ref), backports.of_original(connection, ref)
     listed = Listed(
         ref, pull.title, pull.author, pull.state, pull.target, pull.created_at, pull.updated_at, verdict
     )
@@ -145,6 +154,7 @@ def pull_detail(
             RunReport(r.pipeline, r.head, r.cause, r.requested_by, r.requested_at, r.stopped_at, r.reports)
             for r in started
         ],
+        backports=[BackportReport(item.target, item.state, item.number) for item in carried],
         review=_review(visit, ref, reviewed.review, records, usage, findings, files) if reviewed else None,
         timeline=page_of([audit_entry(visit, entry) for entry in entries], history, ENTRIES),
     )
