@@ -56,8 +56,8 @@ credit:
   en: " to {target:code}. Written by {author:mention}, and asked for by {asker:code}."
   zh: "，目标分支 {target:code}。原作者 {author:mention}，由 {asker:code} 发起。"
 same:
-  en: "This is the same change as its original, #{original}. The checks below ran against this branch, and no model was asked again."
-  zh: "本 PR 与原 PR #{original} 的改动完全一致。以下检查基于本分支运行，未再次调用模型。"
+  en: "This is the same change as its original, #{original}. The checks below ran against this branch, and no model was asked."
+  zh: "本 PR 与原 PR #{original} 的改动完全一致。以下检查基于本分支运行，未调用模型。"
 differs:
   en: "This is not the same change as its original, #{original}. It differs in {count} of its files: {paths:code}."
   zh: "本 PR 与原 PR #{original} 的改动不一致，有 {count} 个文件不同：{paths:code}。"

@@ -219,7 +219,7 @@ def test_on_separate_workers_the_model_reads_only_what_a_backport_changes(unserv
         pr.say(people.bob, "/approve\n/cherry-pick v1")
         assert model.take()
         backport = backport_of(pr, "v1")
-        backport.expect_comment("review", "same change as its original", "Low risk")
+        backport.expect_comment("review", "same change as its original", "risk: low")
         assert model.take() == []
 
         backport.push({"tax.py": "def tax(price):\n    return price * 0.13\n"})
