@@ -1,9 +1,9 @@
 """A second definition of a name that already has one."""
 
-import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
 
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
@@ -142,6 +142,12 @@ def _is_linked(path: str) -> bool:
     return is_compiled_alone(path) and not is_test(path) and not _NOT_LINKED.search(path)
 
 
+def _are_linked(one: str, other: str) -> bool:
+    """Files of one name are alternatives, and differently named folders usually build different libraries."""
+    first, second = PurePosixPath(one), PurePosixPath(other)
+    return _is_linked(other) and first.name != second.name and first.parent.name == second.parent.name
+
+
 def _is_exported(definition: Definition) -> bool:
     # Outside any namespace, two files with the same function are mostly alternatives or separate programs.
     return (
@@ -162,11 +168,7 @@ def _across(head: Snapshot, exported: list[tuple[Source, Definition]]) -> Iterat
     reported = set()
     for source, mine in exported:
         for other in users.get(mine.short_name, ()):
-            if (
-                source.path in reported
-                or posixpath.basename(other.path) == posixpath.basename(source.path)
-                or not _is_linked(other.path)
-            ):
+            if source.path in reported or not _are_linked(source.path, other.path):
                 continue
             for theirs in parse(other).definitions:
                 if (

@@ -20,7 +20,7 @@ from app.review.checks.cpp._search import (
 from app.review.context import ChangedFile, ReviewContext
 from app.review.source import Source
 from app.review.syntax.cpp import Definition, parse
-from app.review.syntax.cpp_expressions import is_macro
+from app.review.syntax.cpp_expressions import is_macro, words
 from app.review.syntax.cpp_headers import INCLUDE, Declarations, headers_of, path_beside
 from app.review.syntax.cpp_text import bare_code
 
@@ -127,7 +127,13 @@ def _use(context: ReviewContext, user: Source, origin: ChangedFile, definition: 
     seen = headers_of(context.base).seen_from([before], depth=4)[before.path]
     if origin.old.path not in {source.path for source in seen}:
         return None
-    code, is_member = bare_code(user.text), definition.kind in ("property", "method")
+    # `x.name` may belong to any class, so it counts only in a file that names this one.
+    code, owner = bare_code(user.text), definition.name.partition("::")[0]
+    is_member = (
+        definition.kind in ("property", "method")
+        and owner in names_in(user)
+        and len(words(definition.short_name)) > 1
+    )
     for found in re.finditer(rf"\b{definition.short_name}\b", code):
         line_start = code[code.rfind("\n", 0, found.start()) + 1 : found.start()]
         if (is_member or not _MEMBER.search(line_start)) and not _ASKS_IF_DEFINED.match(line_start):

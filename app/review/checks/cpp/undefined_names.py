@@ -194,5 +194,5 @@ def _outside_functions(source: Source, name: str) -> bool:
 def _is_borrowed(function: Function, name: str) -> bool:
     """Declared in another function of the file, which is where the line was copied from."""
     # A method may have a member of that name, from a base class that we cannot see.
-    is_free = function.definition.kind == "function" and not name.isupper()
+    is_free = function.definition.kind == "function" and name[0].islower()
     return is_free and Declarations([function.unit.source]).type_of(name) != ""

@@ -81,7 +81,8 @@ def _slip(function: Function, before: list[Node], after: list[Node]) -> Finding 
         or any(new in words(node.code) for node in before)
         or is_macro(callee(kept[0].user))
         or kept[0].user.kind == "subscript_argument_list"
-        or (old.isdigit() and is_constant(kept[0]))
+        # Beyond a first and a second, numbered names are mostly temporaries that are mixed freely.
+        or (old.isdigit() and ({old, new} != {"1", "2"} or is_constant(kept[0])))
     ):
         return None
     meant = respelled(kept[0].code, old, new)

@@ -34,8 +34,8 @@ def find(function: Function) -> Iterator[Finding]:
         added, by = uncast(terms[1]), uncast(divisor)
         # Unrelated names are some other formula, such as a convolution's `(size + pad - 1) / stride`.
         one, other = words(last_name(added)), words(last_name(by))
-        are_alike = (is_constant(added) and is_constant(by) and added.kind == by.kind) or bool(
-            one and one[-1:] == other[-1:]
+        are_alike = (is_constant(added) and is_constant(by) and added.kind == by.kind) or (
+            len(one) > 1 and one[-1:] == other[-1:] and len(one) == len(other)
         )
         if (
             are_alike
