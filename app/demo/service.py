@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -56,6 +57,13 @@ class Process:
                         raise MenshenError(f"Menshen did not start: {self.log.read_text()[-2000:]}") from None
                     time.sleep(0.05)
 
+    def exit_code(self, patience: float = 0) -> int | None:
+        """None if it still runs after so many seconds."""
+        assert self._process is not None
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(patience)
+        return self._process.returncode
+
     def stop(self) -> None:
         process, self._process = self._process, None
         if process:
@@ -63,8 +71,10 @@ class Process:
 
     def kill(self) -> None:
         """With its children, as when the machine loses power."""
-        os.killpg(self.pid, signal.SIGKILL)
-        self.stop()
+        process, self._process = self._process, None
+        if process:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.communicate()
 
 
 class Service:

@@ -1,0 +1,1 @@
+"""Takes pull requests through their lives while everything around them breaks. See docs/reliability.md."""
