@@ -4,11 +4,22 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from itertools import chain
+from statistics import median
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import BigInteger, Connection, cast, extract, func, select
 
 from app.store.columns import day_of
 from app.store.tables import findings, job_results, pulls
+
+_DAY = 86400
+
+
+@dataclass(frozen=True)
+class Merges:
+    count: int = 0
+    # From opening.
+    median_seconds: float | None = None
 
 
 @dataclass(frozen=True)
@@ -32,17 +43,21 @@ class JobFigures:
     longest_seconds: int | None
 
 
-def seconds_to_merge(
+def merges(
     connection: Connection, repositories: Collection[str], since: datetime
-) -> dict[date, list[float]]:
-    """From opening, for each pull request, by the day of its merge."""
-    found = select(pulls.c.opened_at, pulls.c.merged_at).where(
-        pulls.c.merged_at >= since, pulls.c.repository.in_(repositories)
-    )
-    days = defaultdict(list)
+) -> tuple[Merges, dict[date, Merges]]:
+    """Over the whole period, and by day. SQLite has no median, and numbers load faster than times."""
+    opened, merged = (cast(extract("epoch", at), BigInteger) for at in (pulls.c.opened_at, pulls.c.merged_at))
+    found = select(opened, merged).where(pulls.c.merged_at >= since, pulls.c.repository.in_(repositories))
+    waits = defaultdict(list)
     for opened_at, merged_at in connection.execute(found).all():
-        days[merged_at.astimezone(UTC).date()].append(max(0, (merged_at - opened_at).total_seconds()))
-    return dict(days)
+        waits[merged_at // _DAY].append(max(0, merged_at - opened_at))
+    days = {
+        datetime.fromtimestamp(day * _DAY, UTC).date(): Merges(len(own), median(own))
+        for day, own in waits.items()
+    }
+    every = list(chain.from_iterable(waits.values()))
+    return Merges(len(every), median(every)) if every else Merges(), days
 
 
 def job_passes(

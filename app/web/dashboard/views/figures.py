@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import UTC, date, datetime, time, timedelta
-from statistics import median
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, Query
@@ -13,7 +12,7 @@ from sqlalchemy import Connection
 from app.domain.model import Usage
 from app.domain.verdict import Awaited
 from app.store import figures, pull_lists, tokens
-from app.store.figures import JobFigures, RuleFigures
+from app.store.figures import JobFigures, Merges, RuleFigures
 from app.store.pulls import ACTIVE
 from app.web.dashboard.views.common import PullSummary, RepositoryFilter, summarise
 from app.web.dashboard.views.pull_list import by_awaited
@@ -71,19 +70,18 @@ class Overview:
 
 def overview(period: Over) -> Overview:
     """Open pull requests by whose move it is, and merges, time to merge and CI's pass rate for each day."""
-    waits, passes = period.ask(figures.seconds_to_merge), period.ask(figures.job_passes)
+    (merged, merged_by_day), passes = period.ask(figures.merges), period.ask(figures.job_passes)
     with period.visit.runtime.database.read() as connection:
         counts = pull_lists.count_open(connection, period.keys)
         stalest = pull_lists.find(connection, period.keys, ACTIVE, limit=STALEST, stalest_first=True)
-    all_waits = [seconds for day in waits.values() for seconds in day]
     return Overview(
         open_by_awaited=by_awaited(counts),
         left_alone=sum(count for _, awaited, count in counts if awaited is None),
-        merges=len(all_waits),
-        median_seconds_to_merge=_median(all_waits),
+        merges=merged.count,
+        median_seconds_to_merge=merged.median_seconds,
         ci_pass_rate=_rate(sum(day[0] for day in passes.values()), sum(day[1] for day in passes.values())),
         days=[
-            Day(day, len(waits.get(day, ())), _median(waits.get(day, [])), _rate(*passes.get(day, (0, 0))))
+            Day(day, *astuple(merged_by_day.get(day, Merges())), _rate(*passes.get(day, (0, 0))))
             for day in period.days
         ],
         stalest=[summarise(period.visit, item) for item in stalest],
@@ -153,10 +151,6 @@ def _summed(name: str, rules: list[RuleFigures]) -> RuleFigures:
     return RuleFigures(
         name, sum(r.shown for r in rules), sum(r.fixed for r in rules), sum(r.dismissed for r in rules)
     )
-
-
-def _median(values: list[float]) -> float | None:
-    return median(values) if values else None
 
 
 def _rate(part: int, whole: int) -> float | None:
