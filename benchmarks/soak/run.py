@@ -100,6 +100,7 @@ class _Soak:
             try:
                 living = [pool.submit(self._live, part) for part in parts]
                 chaos.run(plan.seconds_between_faults, plan.fault_rounds, self._all_played)
+                self._all_played.wait(plan.patience_seconds)
                 self._set_calm(True)
                 calm_at = time.monotonic()
                 wait(living, plan.patience_seconds)
