@@ -26,11 +26,13 @@ lock: | $(BIN)/uv
 .venv/installed: pyproject.toml requirements.lock | $(BIN)/pip
 	@echo "Installing Menshen into .venv"
 	@$(BIN)/pip install --quiet --requirement requirements.lock --editable .
+	@$(BIN)/python -m compileall -q app workers
 	@touch $@
 
 .venv/installed-dev: pyproject.toml requirements-dev.lock | $(BIN)/pip
 	@echo "Installing Menshen and its development tools into .venv"
 	@$(BIN)/pip install --quiet --requirement requirements-dev.lock --editable '.[dev]'
+	@$(BIN)/python -m compileall -q app workers
 	@touch $@ .venv/installed
 
 $(BIN)/uv: | $(BIN)/pip

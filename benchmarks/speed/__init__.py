@@ -1,0 +1,1 @@
+"""Menshen and PR-Agent on the same Gitea, pull requests and zero-delay model."""
