@@ -145,7 +145,7 @@ def needed_lines(source: Source, first: int, last: int) -> set[int]:
         starts = [
             n
             for n, line in enumerate(source.lines, 1)
-            if re.match(r"function\b|macro\b|\w+ *\(\) *\{?$", line)
+            if re.match(r"function\b|macro\b|(?!end)\w+ *\(\)", line)
         ]
         ends = [n for n, line in enumerate(source.lines, 1) if re.match(r"\}|endfunction|endmacro", line)]
         spans = [(start, min((end for end in ends if end > start), default=start)) for start in starts]
