@@ -60,6 +60,8 @@ NOT_IN_LIBRARY = Rule(
     ),
     Phrase("Use what every supported Python has.", "请改用所有受支持的 Python 版本都具备的接口。"),
 )
+# ty describes any older standard library as that of Python 3.10.
+OLDEST_STUBS = 10
 NAME_RULES = {"import-not-found", "unresolved-reference", "missing-module-member", "missing-attribute"}
 _SETS_ANYTHING = re.compile(r"setattr\(self|self\.__dict__|register_(buffer|parameter)\([^\"']|add_module")
 
@@ -125,7 +127,9 @@ class MissingNames:
         ]
         if owner.partition(".")[0] in sys.stdlib_module_names:
             if self.oldest and not name.startswith("_") and not is_set_from_outside(patchers, name):
-                yield site.report(NOT_IN_LIBRARY, owner=owner, name=name, minor=self.oldest.minor)
+                yield site.report(
+                    NOT_IN_LIBRARY, owner=owner, name=name, minor=max(self.oldest.minor, OLDEST_STUBS)
+                )
             return
         match find_module(head, owner, site.diagnostic.path, self.roots):
             case [path] if not may_supply(head, path, name, self.roots) and not is_set_from_outside(
