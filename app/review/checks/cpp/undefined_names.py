@@ -139,7 +139,7 @@ def _is_variable(node: Node) -> bool:
 
 def _unbound(function: Function) -> dict[str, Node]:
     """The first use of each name that is neither a local nor possibly declared by a macro."""
-    nodes = [node for node in function.body.find("identifier") if not function.variable(node)]
+    nodes = [node for node in function.body.find("identifier") if node.code and not function.variable(node)]
     declared = {node.code for node in nodes if _is_declared_here(node)}
     for call in function.calls:
         if is_macro(callee(call)) and not _ONLY_READS.search(callee(call)):
