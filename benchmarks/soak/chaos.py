@@ -10,7 +10,8 @@ from pathlib import Path
 
 import redis
 
-from app.demo.servers import Postgres, Redis, Server
+from app.demo.process import Server
+from app.demo.servers import Postgres, Redis
 from app.demo.service import Process
 from benchmarks.soak.tally import Tally
 

@@ -36,7 +36,7 @@ def held(life: Life) -> None:
 
 def held_for_a_while(life: Life) -> None:
     held(life)
-    life.await_build()
+    life.watch(life.amiss)
     time.sleep(TEMPTATION_SECONDS)
     life.clear()
     life.say(life.world.cai, "/hold cancel")
@@ -72,7 +72,7 @@ def changed_after_the_vote(life: Life) -> None:
 
 def changed_and_approved_again(life: Life) -> None:
     changed_after_the_vote(life)
-    life.await_build()
+    life.watch(life.amiss)
     time.sleep(TEMPTATION_SECONDS)
     life.clear()
     life.approve()
