@@ -1,5 +1,7 @@
 """Signing in through a forge: the authorisation-code flow, with PKCE where the forge has it."""
 
+import math
+import time
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl
 
@@ -17,6 +19,12 @@ from app.forges.visitors import TIMEOUT, Dialect, TokenRefused
 class Grant:
     access_token: str = field(repr=False)
     refresh_token: str = field(repr=False)
+    # In seconds since the epoch.
+    expires_at: float = math.inf
+
+    @property
+    def is_expiring(self) -> bool:
+        return self.expires_at < time.time() + 60
 
 
 @dataclass(frozen=True)
@@ -73,4 +81,5 @@ class OAuth:
         # GitHub refuses inside a 200.
         if not (isinstance(answer := json_of(response), dict) and answer.get("access_token")):
             raise TokenRefused(reason_of(response, "error", "error_description", "error_message"))
-        return Grant(answer["access_token"], answer.get("refresh_token") or "")
+        expires_at = time.time() + float(answer.get("expires_in") or math.inf)
+        return Grant(answer["access_token"], answer.get("refresh_token") or "", expires_at)

@@ -148,15 +148,12 @@ class Sessions:
         """A session ends when its person is disabled or renamed on the forge, or withdraws the grant."""
         grant, key = _unseal(secret, session), credentials.digest(secret)
         with self._lock:
-            if key in self._confirmed:
+            if key in self._confirmed and not grant.is_expiring:
                 return grant
         try:
-            try:
-                login = self._visitors[forge].login_of(grant.access_token)
-            except TokenRefused:
+            if grant.is_expiring:
                 grant = self._refresh(secret, grant, forge)
-                login = self._visitors[forge].login_of(grant.access_token)
-            if login != session.name:
+            if self._visitors[forge].login_of(grant.access_token) != session.name:
                 raise TokenRefused("the account has been renamed")
         except Unavailable:  # an admin needs the dashboard most then, and others get no repository from it
             pass
@@ -164,12 +161,12 @@ class Sessions:
             self._confirmed[key] = True
         return grant
 
-    def _refresh(self, secret: str, refused: "Grant", forge: str) -> "Grant":
+    def _refresh(self, secret: str, old: "Grant", forge: str) -> "Grant":
         """A refresh token may work only once, so a request that comes second takes the first one's result."""
         with self._refreshing:
-            if (session := self._find(Kind.SESSION, secret)) and _unseal(secret, session) != refused:
+            if (session := self._find(Kind.SESSION, secret)) and _unseal(secret, session) != old:
                 return _unseal(secret, session)
-            grant = self.oauth(forge).refresh(refused)
+            grant = self.oauth(forge).refresh(old)
             with self._runtime.database.write() as connection:
                 credentials.reseal(connection, secret, _seal(secret, grant))
             return grant

@@ -24,7 +24,9 @@ def site(gitea, people, tmp_path_factory):
     private = community.repository(name="hidden-plans", private=True, policy={"review": {"blocks_at": "P2"}})
     watched = community.repository(name="watched", policy={"ci": {"required": False}})
     served = [f"{community.name}/*", {"name": watched, "mode": "shadow"}]
-    service = community.new_service(forge={"repositories": served}, locked=["merge.method"])
+    service = community.new_service(
+        forge={"repositories": served, "calls_per_hour": 100_000}, locked=["merge.method"]
+    )
     application = people.admin.register_application(f"{service.url}/sign-in/main/callback")
     service.settings["dashboard"] = {"oauth": {"main": application}, "admins": ["Cai"]}
     config = {"url": f"{service.url}/webhooks/main", "content_type": "json", "secret": SECRET}

@@ -104,7 +104,7 @@ def test_an_expired_token_is_refreshed_and_a_disabled_account_is_signed_out(site
     sessions = inside(site.service.settings).sessions
     grant = access_sessions._unseal(secret, sessions._find("session", secret))
     with sessions._runtime.database.write() as connection:
-        expired = access_sessions._seal(secret, replace(grant, access_token="expired"))
+        expired = access_sessions._seal(secret, replace(grant, access_token="expired", expires_at=0))
         access_sessions.credentials.reseal(connection, secret, expired)
     viewer = sessions.holder_of_session(secret)
     assert viewer.name == person.login

@@ -1,5 +1,7 @@
 """What the repository's page, the shadow report, the figures and the operations page say."""
 
+import re
+
 from sqlalchemy import insert
 
 from app.config.settings import load_settings
@@ -37,6 +39,37 @@ def test_a_broken_policy_shows_its_fault(site):
     site.community.open(repository)
     site.stranger.wait_for(f"/repositories/main/{repository}", lambda view: view["rules"])
     assert ".menshen.yaml:2" in site.stranger.get(f"/repositories/main/{repository}").text
+
+
+def test_a_release_branch_has_its_own_policy_and_its_backports_are_listed(site, people):
+    repository = site.community.repository(policy={"branches": {"release/*": {"votes": {"lgtm": 3}}}})
+    people.ann.commit(repository, "release/1", {"VERSION": "1\n"})
+    story = site.community.open(repository, target="release/1")
+    story.say(people.ann, "/cherry-pick main")
+    site.stranger.wait_for(page_of(story), lambda view: view["backports"])
+    assert "asked for" in site.stranger.get(page_of(story)).text
+
+    path = f"/repositories/main/{repository}?branch=release/1"
+    view = site.stranger.wait_for(path, lambda view: view["rules"])
+    assert {"key": "votes.lgtm", "value": "3", "origin": ".menshen.yaml", "locked": False} in view["rules"][
+        "policy"
+    ]
+    assert '<option value="release/1" selected>' in site.stranger.get(path).text
+
+
+def test_behind_a_proxy_every_link_has_its_prefix_and_cookies_are_secure(tmp_path):
+    with (
+        Service(tmp_path, {"public_url": "https://menshen.test/bot"}) as service,
+        Visitor(service) as visitor,
+    ):
+        links = re.findall(r'(?:href|src|action)="([^"#]+)"', visitor.get("/pulls?q=a").text)
+        assert {link[:5] for link in links} == {"/bot/"}
+        (code,) = re.findall(r"https://menshen.test/bot/sign-in/link\?code=(\w+)", service.log.read_text())
+        answer = visitor.get("/sign-in/link", params={"code": code}, follow_redirects=False)
+        assert answer.headers["location"] == "/bot/"
+        assert re.match(
+            r"__Host-menshen_session=.*HttpOnly.*SameSite=lax; Secure", answer.headers["set-cookie"]
+        )
 
 
 def test_the_shadow_report(site, people):
@@ -89,6 +122,7 @@ def test_work_that_was_set_aside_can_be_retried(site):
     assert site.cai.post("/actions/retry", data=form, follow_redirects=False).headers["location"] == "/"
     health = site.cai.wait_for("/operations", lambda view: key not in str(view["failures"]))
     assert any(worker["alive"] for worker in health["workers"])
+    assert 0 < health["budgets"][0]["allowances"][0]["remaining"] < 100_000
 
 
 def test_on_postgresql_with_nothing_connected_it_says_how_to_connect(postgres, tmp_path):

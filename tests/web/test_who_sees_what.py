@@ -158,8 +158,8 @@ def test_a_sign_in_that_another_browser_began_is_refused(site):
 
 
 def test_no_secret_is_shown_or_kept(site):
-    deliveries = site.cai.api("/operations/deliveries", repository=site.public)["items"]
-    opened = min(item["id"] for item in deliveries if item["kind"] == "pull")
+    pages = (site.cai.api("/operations/deliveries", repository=site.public, page=n) for n in range(1, 6))
+    opened = min(item["id"] for page in pages for item in page["items"] if item["kind"] == "pull")
     payload = site.cai.api(f"/operations/deliveries/{opened}")["payload"]
     assert "onerror" in payload
     assert SECRET not in payload

@@ -39,7 +39,7 @@ class Visitor(httpx.Client):
         headers = {} if "authorization" in self.headers else {"X-CSRF-Token": self.csrf_token}
         return self.post(f"/api/v1/actions/{action}", json=values, headers=headers)
 
-    def api(self, path, **query):
+    def api(self, path, /, **query):
         return self.get(f"/api/v1{path}", params=query).raise_for_status().json()
 
     def titles(self, **filters):

@@ -30,7 +30,7 @@ function replaceWith(next) {
   const focused = controls().includes(document.activeElement) && identity(document.activeElement);
   const folds = [...main.querySelectorAll("details[id]")].map((fold) => [fold.id, fold.open]);
   shown = next.innerHTML;
-  main.dataset.refresh = next.dataset.refresh;
+  main.dataset.refresh = next.dataset.refresh || main.dataset.refresh;
   main.replaceChildren(...next.childNodes);
   for (const [id, open] of folds) document.getElementById(id)?.toggleAttribute("open", open);
   if (focused) controls().find((control) => identity(control) === focused)?.focus({ preventScroll: true });
@@ -40,7 +40,7 @@ function replaceWith(next) {
 async function refresh() {
   if (document.hidden) return;
   const response = await fetch(location.href);
-  // A refusal is shown too: what may no longer be seen leaves the screen.
+  // A refusal is shown too: what may no longer be seen leaves the screen, and comes back if access does.
   if (response.status >= 500) return;
   const next = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("main");
   if (next && next.innerHTML !== shown && !(response.ok && inUse())) replaceWith(next);

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Annotated, TypeVar
 
@@ -18,7 +18,7 @@ from app.web.dashboard.views.common import PullSummary, RepositoryFilter, summar
 from app.web.dashboard.views.pull_list import by_awaited
 from app.web.dashboard.visit import Visit, Visiting
 
-STALEST, TOP_JOBS = 6, 15
+STALEST, TOP_JOBS = 6, 10
 _Value = TypeVar("_Value")
 
 
@@ -81,8 +81,9 @@ def overview(period: Over) -> Overview:
         median_seconds_to_merge=merged.median_seconds,
         ci_pass_rate=_rate(sum(day[0] for day in passes.values()), sum(day[1] for day in passes.values())),
         days=[
-            Day(day, *astuple(merged_by_day.get(day, Merges())), _rate(*passes.get(day, (0, 0))))
+            Day(day, own.count, own.median_seconds, _rate(*passes.get(day, (0, 0))))
             for day in period.days
+            for own in [merged_by_day.get(day, Merges())]
         ],
         stalest=[summarise(period.visit, item) for item in stalest],
     )
