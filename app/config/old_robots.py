@@ -121,6 +121,9 @@ def _as_policy(rules: _Rules, operator: Policy) -> dict[str, Any]:
     policy: dict[str, Any] = {"votes": votes, "labels": {"required": required, "blocking": blocking}}
     if rules.default_merge_method:
         policy["merge"] = {"method": rules.default_merge_method}
+    gating = [pipeline for pipeline in operator.ci.pipelines.values() if pipeline.gates]
+    builds = any(pipeline.runner != "docs" for pipeline in gating)
+    decided = {"lgtm", "approved", *(pipeline.labels.passed for pipeline in gating)}
     for rule in rules.require_labels or ():
         if rule.label == "keeper_approved":
             votes["keeper"] = True
@@ -128,10 +131,12 @@ def _as_policy(rules: _Rules, operator: Policy) -> dict[str, Any]:
             policy["cla"] = {"prefix": rule.label.removesuffix("-cla/yes")}
         elif rule.label == "ci-pipeline-passed":
             policy["ci"] = {"required": True}
-            if rule.accounts and not operator.ci.pipelines:
+            if rule.accounts and not builds:
                 pipeline = {"runner": "labels", "accounts": rule.accounts, "aliases": ["rebuild"]}
                 policy["ci"]["pipelines"] = {"compile": pipeline}
-        elif rule.label not in ("lgtm", "approved"):
+            elif operator.ci.pipelines and not builds:  # naming any pipeline turns the forge's checks off
+                policy["ci"]["pipelines"] = {"checks": {"runner": "checks"}}
+        elif rule.label not in decided:
             required.append({"name": rule.label, "set_by": rule.accounts})
     for rule in rules.block_labels or ():
         if rule.label == "needs-issue":

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from app.config.review_policy import ReviewPolicy
-from app.config.values import Duration, Login, Section
+from app.config.values import Duration, Login, PathPattern, Section
 from app.domain.text import Language
 
 POLICY_FILE = ".menshen.yaml"
@@ -43,7 +43,7 @@ class PipelineLabels(Section):
 class Pipeline(Section):
     runner: str = Field("checks", description="checks, labels, docs, or one of the operator's runners.")
     jobs: tuple[Pattern, ...] = Field((), max_length=500, description="The jobs that must report.")
-    paths: tuple[Pattern, ...] = Field((), description="Skipped unless a changed file matches one.")
+    paths: tuple[PathPattern, ...] = Field((), description="Skipped unless a changed file matches one.")
     branches: tuple[Pattern, ...] = Field((), description="Skipped unless the target branch matches one.")
     deadline: Duration = Field(
         timedelta(hours=6), description="A job that has not reported by then timed out."

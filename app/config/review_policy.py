@@ -2,12 +2,12 @@
 
 from pydantic import Field
 
-from app.config.values import Section
+from app.config.values import PathPattern, Section
 from app.domain.review import Priority
 
 
 class ReviewPolicy(Section):
-    ignore_paths: tuple[str, ...] = Field(
+    ignore_paths: tuple[PathPattern, ...] = Field(
         default=(), max_length=500, description="Files that are not reviewed, written as in .gitignore."
     )
     ignore_rules: tuple[str, ...] = Field(

@@ -6,7 +6,15 @@ from collections.abc import Iterator, Mapping
 from datetime import timedelta
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    WithJsonSchema,
+)
 
 _DURATION = r"(?:\d+(?:\.\d+)?\s*(?:ms|s|m|h|d)\s*)+"
 _SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -35,12 +43,23 @@ def _web_address(value: str) -> str:
     return value.rstrip("/")
 
 
+def _path_pattern(value: str) -> str:
+    from pathspec import GitIgnoreSpec
+
+    try:
+        GitIgnoreSpec.from_lines([value])
+    except (ValueError, re.error):
+        raise ValueError("write it as in .gitignore, with / between folders") from None
+    return value
+
+
 Duration = Annotated[
     timedelta,
     BeforeValidator(_duration),
     WithJsonSchema({"anyOf": [{"type": "string", "pattern": f"^{_DURATION}$"}, {"const": 0}]}),
 ]
 Login = Annotated[str, AfterValidator(lambda name: name.strip().removeprefix("@").lower())]
+PathPattern = Annotated[str, Field(min_length=1, max_length=500), AfterValidator(_path_pattern)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 

@@ -127,6 +127,20 @@ def test_ascend_s_central_file_keeps_every_label_that_it_required():
     assert (own_cla.cla.prefix, own_cla.labels.required) == ("acme", ())
 
 
+def test_the_operator_s_docs_pipeline_stands_in_for_its_own_label_and_not_for_the_build():
+    docs = {"runner": "docs", "labels": {"passed": "docs-ok"}}
+    rules = "require_labels: [{label: ci-pipeline-passed, operator: ci}, {label: docs-ok, operator: ci}]"
+    policy = old(rules, operator=Policy(ci={"pipelines": {"docs": docs}}))
+    assert (policy.ci.pipelines["compile"].runner, policy.labels.required) == ("labels", ())
+    assert old(rules, operator=Policy(ci={"pipelines": {"build": {"runner": "farm"}}})).ci.pipelines == {}
+
+
+@pytest.mark.parametrize("pattern", ["!", "src\\", "[z-a]"])
+def test_a_path_pattern_that_cannot_be_matched_is_a_fault(pattern):
+    (fault,) = resolve(yaml.safe_dump({"ci": {"pipelines": {"build": {"paths": [pattern]}}}})).faults
+    assert "ci.pipelines.build.paths.0" in fault.problem
+
+
 def test_a_broken_old_file_is_a_fault_and_not_a_default():
     with pytest.raises(FaultyFile, match=r"infra:\.infra/robot\.yaml:2: lgtm_need_nums"):
         old(shared={CANN_FILE: "\nlgtm_need_nums: two"})
