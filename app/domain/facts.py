@@ -41,8 +41,9 @@ class CiFacts:
     head_since: datetime
     forge_has_checks: bool = True
     checks: tuple[Job, ...] = ()
-    # Names and patterns that branch protection requires or that the previous head had.
+    # Names and patterns that branch protection requires.
     expected_checks: tuple[str, ...] = ()
+    previous_checks: tuple[Job, ...] = ()
     newest_check_seen_at: datetime | None = None
     # Oldest first, for this head and earlier ones.
     runs: tuple[Run, ...] = ()
@@ -93,6 +94,7 @@ class Facts:
     merge_refusal: str | None = None
     # A webhook named a head that the API does not show yet.
     forge_is_behind: bool = False
+    own_login: str = ""
 
     @property
     def paths(self) -> list[str]:

@@ -43,7 +43,7 @@ class Memory:
     signed: dict[str, bool] = field(default_factory=dict)
 
     checks_first_seen: dict[str, datetime] = field(default_factory=dict)
-    previous_checks: tuple[str, ...] = ()
+    previous_checks: tuple[Job, ...] = ()
     retargeted_at: datetime | None = None
     # Checks that were there when we noticed the retarget, which settles those of the same second.
     checks_at_retarget: frozenset[str] = frozenset()

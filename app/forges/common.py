@@ -69,8 +69,8 @@ def reading_payload() -> Iterator[None]:
 def closing_references(pull: PullRequest, forge_url: str) -> list[tuple[str, str]]:
     """The repository and number of each "Fixes #12", for forges whose API does not list them."""
     pattern = (
-        r"\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[:：]?\s*"
-        rf"(?:{re.escape(forge_url)}/)?([\w.-]+/[\w.-]+)?(?:#|/issues/)(\d+)\b"
+        r"(?a:\b)(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[:：]?\s*"
+        rf"(?:{re.escape(forge_url)}/)?([\w.-]+/[\w.-]+)?(?:#|/issues/)(\d+)(?a:\b)"
     )
     visible = re.sub(r"<!--.*?(?:-->|\Z)|```.*?(?:```|\Z)|`[^`\n]*`", "", pull.body, flags=re.DOTALL)
     found = re.findall(pattern, f"{pull.title}\n{visible}", re.IGNORECASE)

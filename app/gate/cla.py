@@ -26,7 +26,7 @@ def addresses(commit: Commit, policy: Cla) -> set[str]:
 
 def signers(text: str) -> set[str]:
     """Every address in a signers file, whatever stands around it on its line. A # starts a comment."""
-    return set(re.findall(r"[\w.+%'\[\]-]+@[\w-]+(?:\.[\w-]+)*", re.sub("#.*", "", text).lower()))
+    return set(re.findall(r"\w[\w.+%'\[\]-]*@[\w-]+(?:\.[\w-]+)*", re.sub("#.*", "", text).lower()))
 
 
 def judge(commits: Iterable[Commit], policy: Cla, signed: Mapping[str, bool]) -> Signatures:

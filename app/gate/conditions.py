@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 from fnmatch import fnmatchcase
+from unicodedata import normalize
 
 from app.config.policy import Freeze, Policy
 from app.domain.facts import Facts
@@ -12,9 +13,8 @@ from app.domain.verdict import Awaited, Blocker, ModuleVerdict
 from app.gate.votes import Count
 
 MAX_NAMED = 5
-_WORK_IN_PROGRESS = re.compile(
-    r"\s*(?:[\[【(（]\s*(?:wip|draft)\s*[\]】)）]|wip\b|draft\s*[:：])", re.IGNORECASE
-)
+# ASCII, so that a Chinese character ends the word.
+_WORK_IN_PROGRESS = re.compile(r"\s*(?:[\[【(]\s*(?:wip|draft)\s*[\]】)]|wip\b|draft\s*:)", re.I | re.ASCII)
 
 
 def broken_rules(facts: Facts, repairs: bool) -> Iterator[Blocker]:
@@ -29,7 +29,7 @@ def broken_rules(facts: Facts, repairs: bool) -> Iterator[Blocker]:
 
 def unfinished_work(facts: Facts) -> Iterator[Blocker]:
     pull = facts.pull
-    if pull.draft or _WORK_IN_PROGRESS.match(pull.title):
+    if pull.draft or _WORK_IN_PROGRESS.match(normalize("NFKC", pull.title)):
         yield Blocker(Awaited.AUTHOR, message("blocker.draft"))
     if facts.conflicts:
         paths = facts.conflicts[:MAX_NAMED]

@@ -102,13 +102,13 @@ class _Deliberation:
             handled=self.conversation.handled,
             changes_at=min(filter(None, self.times), default=None),
             needs_polling=self._needs_polling(pipelines),
-            follows_target=bool(facts.faults or facts.conflicts or policy.ci.expires_after_commits),
+            follows_target=self._follows_target(),
         )
 
     def _blockers_besides_ci(self) -> Iterator[Blocker]:
         facts, policy, count, plan = self.facts, self.policy, self.count, self.plan
         trusted = self.repairs or not facts.faults
-        plan.set(labels.LGTM, trusted and all(m.lgtm.met for m in count.modules) and count.latest)
+        plan.set(labels.LGTM, trusted and all(m.lgtm.met for m in count.modules) and count.has_votes)
         plan.set(labels.APPROVED, trusted and all(module.approve.met for module in count.modules))
         plan.set(labels.KEEPER_APPROVED, count.keepers)
         plan.on.update(name for module in facts.modules for name in module.labels)
@@ -120,7 +120,7 @@ class _Deliberation:
         yield from conditions.broken_rules(facts, self.repairs)
         yield from conditions.unfinished_work(facts)
         yield from holds
-        yield from objections.requests_for_changes(facts, self.roles, count)
+        yield from objections.requests_for_changes(facts, self.roles, self.conversation)
         yield from self._cla()
         yield from self._issue()
         if not self.repairs:
@@ -196,13 +196,18 @@ class _Deliberation:
                 who = tuple(verdict.wanted_voters[:MAX_REMINDED])
                 yield Notice("reminder", who, (message("reply.reminder"),))
 
+    def _follows_target(self) -> bool:
+        facts, policy = self.facts, self.policy
+        unlisted = policy.cla.signers_file and self.signatures and not self.signatures.signed
+        return bool(facts.faults or facts.conflicts or policy.ci.expires_after_commits or unlisted)
+
     def _needs_polling(self, pipelines: Sequence[PipelineStatus]) -> bool:
-        """A check, a signature or a resolved thread does not make the pull request look changed."""
+        """A check, a signature, a resolved thread or a repair in another repository leaves no trace here."""
         runners = {name: pipeline.runner for name, pipeline in pipelines_of(self.policy.ci).items()}
         unmet = {runners[status.name] for status in pipelines if not status.state.satisfied}
         return (
             (self.facts.ci.forge_has_checks and "checks" in unmet)
             or bool(self.signatures and self.policy.cla.service and not self.signatures.signed)
-            or bool(self.facts.pull.open_threads or self.facts.merge_refusal)
+            or bool(self.facts.pull.open_threads or self.facts.merge_refusal or self.facts.faults)
             or Access.UNKNOWN in self.facts.access.values()
         )

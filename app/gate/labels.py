@@ -79,6 +79,13 @@ def outside_blockers(facts: Facts, policy: Policy, plan: LabelPlan) -> Iterator[
             yield Blocker(Awaited.REVIEW, message("blocker.label_from", label=label.name, who=label.set_by))
     for label in policy.labels.blocking:
         theirs = [entry for entry in changes_to(label.name, facts.history) if entry.actor in label.set_by]
+        entry = setting_of(label.name, facts)
+        if (
+            label.name == HOLD
+            and HOLD in facts.pull.labels
+            and not (entry and entry.actor == facts.own_login)
+        ):
+            plan.off.discard(HOLD)  # the policy lets people set it by hand too
         # Only the accounts that may set it can take it off again.
         if theirs and theirs[-1].kind is HistoryKind.LABELLED:
             plan.on.add(label.name)

@@ -6,10 +6,10 @@ from app.domain.facts import Facts, Remark
 from app.domain.pull import Access, Stance
 from app.domain.text import message
 from app.domain.verdict import Awaited, Blocker
-from app.gate.commands import HOLD
+from app.gate.commands import APPROVE, HOLD, LGTM
 from app.gate.conversation import Conversation, Said
 from app.gate.roles import Roles
-from app.gate.votes import Count
+from app.gate.votes import standing
 
 
 def holds(roles: Roles, conversation: Conversation) -> list[Blocker]:
@@ -37,7 +37,7 @@ def holds(roles: Roles, conversation: Conversation) -> list[Blocker]:
     ]
 
 
-def requests_for_changes(facts: Facts, roles: Roles, count: Count) -> Iterator[Blocker]:
+def requests_for_changes(facts: Facts, roles: Roles, conversation: Conversation) -> Iterator[Blocker]:
     """One outlives pushes. It ends when it is dismissed, or when the same person votes or approves."""
     order = {remark.comment.id: position for position, remark in enumerate(facts.remarks)}
     latest: dict[str, Remark] = {
@@ -46,8 +46,9 @@ def requests_for_changes(facts: Facts, roles: Roles, count: Count) -> Iterator[B
         if remark.comment.stance in (Stance.APPROVED, Stance.CHANGES_REQUESTED)
         and not (remark.missing or remark.deleted or remark.comment.by_bot)
     }
+    votes = {vote.author: vote for vote in standing(conversation, LGTM, APPROVE)}
     for login, remark in latest.items():
-        vote = count.latest.get(login)
+        vote = votes.get(login)
         withdrawn = vote is not None and order[vote.remark.comment.id] > order[remark.comment.id]
         matters = roles.is_owner(login) or roles.access(login) is Access.UNKNOWN
         if remark.comment.stance is Stance.CHANGES_REQUESTED and matters and not withdrawn:

@@ -48,6 +48,12 @@ def parse(body: str, pipeline_words: frozenset[str] = frozenset()) -> tuple[Invo
     return tuple(found)
 
 
+def start_command(pipeline: str) -> str:
+    """What to type, to start a pipeline by its name."""
+    taken = pipeline in _SPELLINGS and pipeline != commands.COMPILE.name
+    return f"/{commands.COMPILE.name} {pipeline}" if taken else f"/{pipeline}"
+
+
 def _is_bare(text: str, pipeline_words: frozenset[str]) -> bool:
     """Only a whole line, so that prose never starts a build."""
     first, *rest = text.lower().split()
@@ -60,17 +66,28 @@ def _interpret(words: list[str], pipeline_words: frozenset[str]) -> Invocation |
     name, arguments = words[0].removeprefix("/").lower(), words[1:]
     if arguments and (longer := f"{name} {arguments[0].lower()}") in _SPELLINGS:
         name, arguments = longer, arguments[1:]
+    # A pipeline may share its name with a command, which then needs its slash.
+    bare = not words[0].startswith("/") and name not in _BARE
+    starts_anyway = name in commands.COMPILE.aliases and not arguments
+    if name in pipeline_words and (bare or starts_anyway or name not in _SPELLINGS):
+        return Invocation(commands.COMPILE, (name,))
     if name not in _SPELLINGS:
-        if name in pipeline_words:
-            return Invocation(commands.COMPILE, (name,))
         return _near_miss(name, pipeline_words)
+    return _with_arguments(name, arguments)
+
+
+def _with_arguments(name: str, arguments: list[str]) -> Invocation | Message:
     command, cancel = _SPELLINGS[name]
     if command.cancels is not None and arguments:
         if arguments[0].lower() in _CANCEL:
             return Invocation(command, tuple(arguments[1:]), cancel=True)
         # A misspelt "cancel" must not cast the very vote that it was meant to withdraw.
         if not command.usage and get_close_matches(arguments[0].lower(), (*_CANCEL, "remove"), cutoff=0.65):
-            return message("reply.near_miss", text=" ".join(words[:2]), meant=f"/{command.name} cancel")
+            return message("reply.near_miss", text=f"/{name} {arguments[0]}", meant=f"/{command.name} cancel")
+    # In "/approve /hold until Monday", running only the first would merge.
+    others = (word for word in arguments if word.startswith("/") and word[1:].lower() in _SPELLINGS)
+    if not command.usage and not cancel and (other := next(others, None)):
+        return message("reply.one_a_line", first=f"/{name}", second=other)
     if command.usage.startswith("<") and len(arguments) < command.usage.count("<"):
         return message("reply.usage", usage=f"/{name} {command.usage}")
     return Invocation(command, tuple(arguments), cancel)
@@ -78,6 +95,10 @@ def _interpret(words: list[str], pipeline_words: frozenset[str]) -> Invocation |
 
 def _near_miss(name: str, pipeline_words: frozenset[str]) -> Message | None:
     """A path, or another robot's command, gets no answer."""
+    # Chinese is written with no space after a word.
+    name = re.sub(r"(?<=[a-z])[,:;!?]?[^\x00-\x7f][^/]*$", "", name)
+    if name in _SPELLINGS:
+        return message("reply.needs_space", command=f"/{name}")
     if "/" in name or not 4 <= len(name) <= 50:
         return None
     close = get_close_matches(name, [*_SPELLINGS, *pipeline_words], n=1, cutoff=0.75)

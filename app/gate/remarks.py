@@ -4,11 +4,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
+from zlib import crc32
 
 from app.domain.event import Event, EventKind
 from app.domain.facts import Remark
 from app.domain.pull import Comment
-from app.gate.parser import MAX_COMMENT_CHARACTERS
+from app.gate.commands import HOLD
+from app.gate.parser import MAX_COMMENT_CHARACTERS, Invocation, parse
+
+# In the id of a remark that stands for what an edit added. No list of the forge's has it.
+_EDIT = "-edit-"
 
 
 class Transcript:
@@ -33,7 +38,8 @@ class Transcript:
         for comment in present.values():
             self._add(comment)
         for key, remark in self.remarks.items():
-            if (remark.comment.stance is not None) == reviews and remark.missing == (key in present):
+            belongs = (remark.comment.stance is not None) == reviews and _EDIT not in key
+            if belongs and remark.missing == (key in present):
                 self.change(key, missing=not remark.missing)
 
     def change(self, key: str, **changes: Any) -> None:
@@ -58,6 +64,8 @@ class Transcript:
         if known is None:
             comment = replace(comment, body=body, by_bot=comment.by_bot or comment.author in self._bots)
             self.remarks[comment.id] = Remark(comment, self._now, handled=comment.created_at < self._since)
+        elif comment.edited and body != known.comment.body:
+            self._note_edit(known.comment, body)
         elif comment.head and not comment.edited and body == known.comment.body:
             # The list showed it before its webhook came, and the webhook vouches for its head and its text.
             proved = replace(
@@ -67,6 +75,23 @@ class Transcript:
                 self.change(
                     comment.id, comment=proved, base=known.base if proved.head == known.comment.head else None
                 )
+
+    def _note_edit(self, first: Comment, body: str) -> None:
+        """Commands that an edit adds grant nothing, but they get their reply, and can hold or withdraw."""
+        before = _commands(first.body)
+        added = "\n".join(str(item) for gist, item in _commands(body).items() if gist not in before)
+        if added and not first.by_bot:
+            key = f"{first.id}{_EDIT}{crc32(added.encode()):08x}"
+            self._add(Comment(key, first.author, added, self._now, edited=True))
+
+
+def _commands(body: str) -> dict[Invocation, Invocation]:
+    """By what each does, so that a reworded reason is no new command."""
+    found = (item for item in parse(body) if isinstance(item, Invocation))
+    return {
+        item if item.command.usage and item.command is not HOLD else replace(item, arguments=()): item
+        for item in found
+    }
 
 
 def _position(remark: Remark) -> tuple[datetime, bool, int, str]:

@@ -32,7 +32,7 @@ def sight(memory: Memory | None, pull: PullRequest, events: Timed, now: datetime
     if _shows(pull, memory.sighting) and since == memory.sighting.since:
         sighting = memory.sighting
     if pull.head != memory.sighting.head:
-        reported = tuple(check.name for check in valid_checks(memory) if check.finished or check.id)
+        reported = tuple(check for check in valid_checks(memory) if check.finished or check.id)
         memory = replace(_without_results(memory), previous_checks=reported or memory.previous_checks)
     return replace(memory, sighting=sighting, announced=announced)
 

@@ -26,8 +26,10 @@ class Count:
     modules: tuple[ModuleVerdict, ...]
     discounted: tuple[DiscountedVote, ...]
     keepers: tuple[str, ...]
-    # Each person's latest vote that counts.
-    latest: dict[str, Said]
+
+    @property
+    def has_votes(self) -> bool:
+        return any(module.lgtm.voters for module in self.modules)
 
 
 def standing(conversation: Conversation, *kinds: Command) -> list[Said]:
@@ -75,7 +77,6 @@ def count_votes(facts: Facts, rules: Votes, roles: Roles, conversation: Conversa
     approve: dict[Module, dict[str, None]] = {module: {} for module in modules}
     discounted: dict[str, DiscountedVote] = {}
     keepers: dict[str, None] = {}
-    latest: dict[str, Said] = {}
 
     for said in standing(conversation, LGTM, APPROVE, MERGE):
         owned = [module for module in modules if roles.can_review(said.author, module)]
@@ -94,7 +95,6 @@ def count_votes(facts: Facts, rules: Votes, roles: Roles, conversation: Conversa
             keepers.update({} if reason else {said.author: None})
             continue
         for module in kept:
-            latest[said.author] = said
             lgtm[module][said.author] = None
             if said.command is APPROVE and roles.can_approve(said.author, module):
                 approve[module][said.author] = None
@@ -102,7 +102,7 @@ def count_votes(facts: Facts, rules: Votes, roles: Roles, conversation: Conversa
             conversation.reply(said, message("reply.counts_as_lgtm"))
 
     verdicts = _verdicts(facts, rules, roles, lgtm, approve)
-    return Count(tuple(verdicts), tuple(discounted.values()), tuple(keepers), latest)
+    return Count(tuple(verdicts), tuple(discounted.values()), tuple(keepers))
 
 
 def _refusal(said: Said, owned: Sequence[Module], facts: Facts, rules: Votes, roles: Roles) -> Message | None:

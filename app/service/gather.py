@@ -90,6 +90,7 @@ class _Gathering:
             dependencies=dependencies_of(self.runtime, self.pull, fresh=seen.fresh),
             review=self._review(),
             paused=paused,
+            own_login=seen.forge.own_login(),
             merge_refusal=seen.memory.merge_refusal,
             forge_is_behind=seen.memory.announced is not None
             and not seen.forge.capabilities.merges_by_commit,
@@ -197,7 +198,8 @@ class _Gathering:
             head_since=memory.sighting.since,
             forge_has_checks=seen.forge.capabilities.commit_statuses,
             checks=valid_checks(memory),
-            expected_checks=tuple(dict.fromkeys((*required, *memory.previous_checks))),
+            expected_checks=tuple(required),
+            previous_checks=memory.previous_checks,
             newest_check_seen_at=max(memory.checks_first_seen.values(), default=None),
             runs=all_runs,
             target_moved={attempt: self._commits_since(tip) for attempt, tip in counted.items()},

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from app.config.forge_settings import Mode
+from app.config.policy import Ci
 from app.domain.ci import Job, JobState, PipelineState, PipelineStatus
 from app.domain.pull import PullRequest, PullState, RepositoryRef
 from app.domain.verdict import Verdict
+from app.gate.ci.outcome import commands_for
 from app.render.templates import render_comment
 from app.service.rules import Rules
 from app.service.runtime import Runtime
@@ -60,7 +62,7 @@ def render(
         pipelines=[
             (status, _jobs(status)) for status in verdict.pipelines if status.jobs or policy.ci.pipelines
         ],
-        ci_commands=list(dict.fromkeys(_ci_commands(verdict, named=bool(policy.ci.pipelines)))),
+        ci_commands=list(dict.fromkeys(_ci_commands(verdict, policy.ci))),
         sign_url=service.sign_url if service else None,
         commands_url=settings.public_url and f"{settings.public_url}/commands?lang={policy.language}",
         details_url=runtime.page_url(pull.ref),
@@ -72,13 +74,14 @@ def _jobs(status: PipelineStatus) -> list[Job]:
     return sorted(status.jobs, key=lambda job: job.state is not JobState.FAILED)[:MAX_JOBS]
 
 
-def _ci_commands(verdict: Verdict, named: bool) -> Iterator[str]:
+def _ci_commands(verdict: Verdict, ci: Ci) -> Iterator[str]:
     for status in verdict.pipelines:
+        start, retry, stop = commands_for(status.name, ci)
         if status.startable and status.state is PipelineState.RUNNING:
-            yield "/stop"
+            yield stop
         elif status.startable and not status.state.satisfied:
-            yield from ("/retry", "/retry <job>") if status.state.unsuccessful else ()
-            yield f"/{status.name}" if named else "/compile"
+            yield from (retry, f"{retry} <job>") if status.state.unsuccessful else ()
+            yield start
 
 
 def _links(runtime: Runtime, pull: PullRequest, rules: Rules, verdict: Verdict) -> Iterator[tuple[str, str]]:

@@ -87,8 +87,8 @@ ci_running:
   en: "CI is running: {jobs:code}."
   zh: "CI 正在运行：{jobs:code}。"
 ci_failed:
-  en: "CI failed: {jobs:code}. Push a fix, or comment `/retry`."
-  zh: "CI 未通过：{jobs:code}。请推送修复，或评论 `/retry` 重试。"
+  en: "CI failed: {jobs:code}. Push a fix, or comment {retry:code}."
+  zh: "CI 未通过：{jobs:code}。请推送修复，或评论 {retry:code} 重试。"
 ci_failed_on_forge:
   en: "CI failed: {jobs:code}. Push a fix, or run it again where it ran."
   zh: "CI 未通过：{jobs:code}。请推送修复，或到 CI 系统中重新运行。"
@@ -96,8 +96,8 @@ ci_stopped:
   en: "{pipeline:code} was stopped. Comment {command:code} to start it again."
   zh: "{pipeline:code} 已停止。请评论 {command:code} 重新启动。"
 ci_timed_out:
-  en: "CI timed out, with no result from {jobs:code}. Comment `/retry`."
-  zh: "CI 超时，{jobs:code} 未上报结果。请评论 `/retry` 重试。"
+  en: "CI timed out, with no result from {jobs:code}. Comment {retry:code}."
+  zh: "CI 超时，{jobs:code} 未上报结果。请评论 {retry:code} 重试。"
 ci_timed_out_on_forge:
   en: "CI timed out, with no result from {jobs:code}. Run it again where it ran, or an admin can `/override {pipeline} <reason>`."
   zh: "CI 超时，{jobs:code} 未上报结果。请到 CI 系统中重新运行，或由管理员评论 `/override {pipeline} <原因>`。"

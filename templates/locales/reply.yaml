@@ -14,6 +14,12 @@ swallowed:
 near_miss:
   en: "{text:code} is not a command. Did you mean {meant:code}?"
   zh: "{text:code} 不是有效命令，是否想输入 {meant:code}？"
+needs_space:
+  en: "{command:code} has not run. Put a space or a line break after it."
+  zh: "{command:code} 未执行。请在命令之后加空格或换行。"
+one_a_line:
+  en: "{first:code} and {second:code} share a line with other text, so neither has run. Give each a line of its own."
+  zh: "{first:code} 和 {second:code} 与其他文字写在同一行，均未执行。请每条命令单独一行。"
 usage:
   en: "Write it as {usage:code}."
   zh: "用法：{usage:code}。"

@@ -48,11 +48,10 @@ def test_deleting_a_hold_or_editing_in_a_cancel_does_not_lift_it():
 
 
 @pytest.mark.parametrize(
-    ("title", "blocked"),
-    [("[WIP] x", True), ("【wip】x", True), ("WIP: x", True), ("Draft: x", True), ("Wipe the cache", False)],
+    "title", ["[WIP] x", "【wip】x", "［ＷＩＰ］x", "WIP: x", "WIP修复缓存", "Draft: x", "Wipe the cache"]
 )
-def test_work_in_progress(title, blocked):
-    assert (approved().pull(title=title).blockers == ["draft"]) is blocked
+def test_work_in_progress(title):
+    assert approved().pull(title=title).blockers == ([] if title == "Wipe the cache" else ["draft"])
 
 
 def test_being_a_draft_for_a_while_loses_no_vote():
@@ -103,7 +102,7 @@ def test_a_sign_off_must_be_the_author_s(message, ready):
 
 def test_a_signers_file_as_people_keep_it():
     text = "name,address\r\nAnn <Ann@X.test>\r\n- bob@x.test  # since May\r\n# gone@x.test\r\n"
-    assert signers(text) == {"ann@x.test", "bob@x.test"}
+    assert signers(text + "- 'cai@x.test'") == {"ann@x.test", "bob@x.test", "cai@x.test"}
 
 
 def test_a_linked_issue_can_be_waived_by_a_committer_alone():
@@ -138,6 +137,16 @@ def test_a_blocking_label_is_put_back_if_the_wrong_person_takes_it_off():
     assert scene.blockers == ["label_held"]
     assert "stop" in scene.labels
     assert scene.given(history=()).pull(labels=frozenset({"later"})).blockers == ["label_blocks"]
+
+
+def test_where_the_policy_lists_hold_as_blocking_it_can_also_be_set_by_hand():
+    scene = approved(labels={"blocking": ["hold"]}).pull(labels=frozenset({"hold"}))
+    scene.given(history=(labelled("bob", "hold"),))
+    assert scene.blockers == ["label_blocks"]
+    assert "hold" not in scene.verdict.unwanted_labels
+    scene.given(history=(labelled("menshen", "hold"),), own_login="menshen")
+    assert scene.blockers == [], "ours is only left over from a lifted /hold"
+    assert "hold" in scene.verdict.unwanted_labels
 
 
 def test_labels_set_by_hand_grant_nothing_and_come_off():

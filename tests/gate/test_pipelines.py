@@ -66,6 +66,12 @@ def test_only_the_named_accounts_may_report():
     assert scene.ci(checks=(check(reporter="jenkins"),)).blockers == []
 
 
+def test_a_check_of_the_previous_head_is_awaited_only_if_its_account_counts():
+    scene = approved(ci={"accounts": ["jenkins"]}).ci(checks=(check(reporter="jenkins"),))
+    assert scene.ci(previous_checks=(check("coverage", reporter="other"),)).blockers == []
+    assert scene.ci(previous_checks=(check("lint", reporter="jenkins"),)).blockers == ["ci_missing"]
+
+
 def test_by_default_only_a_pass_that_a_comment_can_renew_expires():
     assert approved().later(days=9).blockers == []
     assert approved(ci={"expires_after": "72h"}).later(days=9).blockers == ["ci_expired_on_forge"]
@@ -183,6 +189,25 @@ def test_an_automatic_pipeline_starts_once_for_each_head_of_a_trusted_author():
     assert built(start="auto").pull(draft=True).decide().runs == ()
 
 
+def test_an_automatic_pipeline_runs_again_when_the_policy_gains_a_job():
+    scene = built(start="auto")
+    scene.decide()
+    scene.report(build="passed", test="passed").policy = built(start="auto", jobs=["build", "lint"]).policy
+    scene.decide()
+    assert requested(scene) == [["build", "test"], ["build", "lint"]]
+
+
+@pytest.mark.parametrize("name", ["test", "merge", "review"])
+def test_a_pipeline_that_shares_its_name_with_a_command_can_be_started(name):
+    def started(text):
+        scene = Scene(ci={"pipelines": {"compile": COMPILE, name: {"runner": "farm"}}})
+        scene.say("ann", text or re.findall("Comment `(.*?)`", scene.reasons)[1])
+        return [run.pipeline for run in scene.facts.ci.runs]
+
+    assert started(name) == started(None) == [name]
+    assert started(f"/{name}") == ([name] if name == "test" else [])
+
+
 def test_an_unknown_pipeline_gets_the_valid_names():
     assert "There is: `compile`" in built().say("ann", "/compile nightly")
 
@@ -217,6 +242,33 @@ def test_another_system_s_pass_counts_only_after_its_running_label_for_this_head
     assert state(scene) is expected
     assert scene.say("eve", "compile") == ""
     assert (scene.decision.runs, scene.decision.orders, scene.labels) == ((), (), set())
+
+
+def followed(*names):
+    """Another system has set these labels, one a second."""
+    history = tuple(
+        HistoryEntry(HistoryKind.LABELLED, START + timedelta(seconds=after), "ci", f"ci-pipeline-{name}")
+        for after, name in enumerate(names, 1)
+    )
+    scene = built(approved, runner="labels", accounts=["ci"]).given(history=history)
+    return scene.pull(labels=frozenset({history[-1].subject}))
+
+
+def test_another_system_s_old_pass_comes_off_so_that_it_can_set_a_new_one():
+    scene = followed("running", "passed")
+    assert "ci-pipeline-passed" not in scene.verdict.unwanted_labels
+    assert "ci-pipeline-passed" in scene.ci(head_since=scene.now).verdict.unwanted_labels
+
+
+def test_another_system_s_pass_gives_way_to_the_expired_label():
+    scene = followed("running", "passed").later(hours=72)
+    assert "ci-pipeline-passed" in scene.verdict.unwanted_labels
+    assert scene.pull(labels=frozenset()).blockers == ["ci_expired"]
+    assert "ci-pipeline-expired" in scene.labels
+
+
+def test_the_remedy_is_the_bare_word_that_another_system_hears():
+    assert "comment `retry`" in followed("running", "failed").reasons
 
 
 def test_the_docs_pipeline_follows_the_markdown_checks():

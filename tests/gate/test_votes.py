@@ -159,6 +159,7 @@ def test_an_owner_s_request_for_changes_blocks_until_they_vote():
     assert scene.blockers == ["changes_requested"]
     scene.say("rae", "/lgtm")
     assert scene.blockers == []
+    assert scene.pull(head="c" * 40).blockers == ["votes"], "a push does not bring the request back"
 
 
 def test_a_branch_with_keepers_needs_their_merge_for_this_very_change():

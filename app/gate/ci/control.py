@@ -49,7 +49,8 @@ class Control:
                 and self._is_ours(name)
                 and (status := self._status(name)).state is PipelineState.WAITING
             ):
-                self._start(status, Cause.PUSH, pull.author, f"{pull.target} {self._facts.ci.head_since}")
+                seed = f"{pull.target} {self._facts.ci.head_since} {len(runs_of(name, self._facts))}"
+                self._start(status, Cause.PUSH, pull.author, seed)
 
     def obey_commands(self) -> None:
         act = {COMPILE: self._compile, RETRY: self._retry, STOP: self._stop}

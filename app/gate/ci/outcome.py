@@ -10,9 +10,11 @@ from app.domain.facts import Facts
 from app.domain.text import Message, message
 from app.domain.verdict import Awaited, Blocker, Notice
 from app.gate.ci.status import pipelines_of
-from app.gate.labels import LabelPlan, remove_forged
+from app.gate.labels import LabelPlan, remove_forged, setting_of
+from app.gate.parser import start_command
 
 MAX_NAMED = 8
+_NO_RESULT = (PipelineState.WAITING, PipelineState.RUNNING, PipelineState.TIMED_OUT, PipelineState.EXPIRED)
 
 
 def blockers(statuses: Sequence[PipelineStatus], ci: Ci) -> Iterator[Blocker]:
@@ -52,6 +54,9 @@ def set_labels(statuses: Sequence[PipelineStatus], facts: Facts, ci: Ci, plan: L
             for name in (labels.running, labels.passed, labels.failed):
                 theirs.add(name)
                 remove_forged(name, pipeline.accounts, facts, plan)
+            # Setting a label that is still on leaves no record, so the next result would go unseen.
+            outdated = {labels.passed, labels.failed} if status.state in _NO_RESULT else ()
+            plan.off.update(name for name in outdated if setting_of(name, facts))
     for labels, states in groups.items():
         shown = _label_for(states, labels)
         for name in {name for _, name in labels} - theirs:
@@ -69,6 +74,13 @@ def failure_notices(statuses: Sequence[PipelineStatus], facts: Facts, ci: Ci) ->
             )
 
 
+def commands_for(name: str, ci: Ci) -> tuple[str, str, str]:
+    """What to type to start, retry and stop a pipeline. Another system hears only the bare words."""
+    if name in ci.pipelines and ci.pipelines[name].runner == "labels":
+        return name, "retry", "stop"
+    return start_command(name) if ci.pipelines else "/compile", "/retry", "/stop"
+
+
 def _label_for(states: Sequence[PipelineState], labels: PipelineLabels) -> str | None:
     if any(state.unsuccessful for state in states):
         return labels.failed
@@ -83,14 +95,11 @@ def _blocker(status: PipelineStatus, ci: Ci) -> Blocker:
     pipeline = pipelines_of(ci)[status.name]
     failed = tuple(job.name for job in status.jobs if job.state is JobState.FAILED)[:MAX_NAMED]
     unfinished = tuple(job.name for job in status.jobs if not job.finished)[:MAX_NAMED]
-    # Another system's labels answer to the bare word, as its users know it.
-    command = (
-        status.name if pipeline.runner == "labels" else f"/{status.name}" if ci.pipelines else "/compile"
-    )
+    start, retry, _ = commands_for(status.name, ci)
 
     def say(key: str) -> Message:
         jobs = (failed if status.state is PipelineState.FAILED else unfinished) or (status.name,)
-        return message(f"blocker.{key}", pipeline=status.name, command=command, jobs=jobs)
+        return message(f"blocker.{key}", pipeline=status.name, command=start, retry=retry, jobs=jobs)
 
     if status.state is PipelineState.RUNNING:
         return Blocker(Awaited.CI, say("ci_running"))

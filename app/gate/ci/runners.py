@@ -11,7 +11,7 @@ from app.domain.ci import GATE_STATUS, Job, JobState, PipelineState, PipelineSta
 from app.domain.facts import Facts
 from app.domain.pull import HistoryKind
 from app.domain.text import message
-from app.gate.labels import setting_of
+from app.gate.labels import changes_to, setting_of
 
 DOCS_RULES = "markdown."
 DOCS_SUFFIXES = (".md", ".markdown")
@@ -62,10 +62,10 @@ def http_status(name: str, pipeline: Pipeline, runs: Sequence[Run], now: datetim
     )
 
 
-def checks_of(pipeline: Pipeline, facts: Facts) -> list[Job]:
+def _that_count(checks: Sequence[Job], pipeline: Pipeline) -> list[Job]:
     return [
         check
-        for check in facts.ci.checks
+        for check in checks
         if check.name != GATE_STATUS
         and (not pipeline.accounts or check.reporter in pipeline.accounts)
         and (not pipeline.jobs or any(_matches(check.name, wanted) for wanted in pipeline.jobs))
@@ -78,10 +78,11 @@ def checks_status(
     voided = {job.id for run in runs if not run.stopped_at for job in run.requested}
     checks = [
         replace(check, state=JobState.RUNNING) if check.id in voided else check
-        for check in checks_of(pipeline, facts)
+        for check in _that_count(facts.ci.checks, pipeline)
     ]
     names = [GATE_STATUS, *(check.name for check in checks)]
-    expected = pipeline.jobs or facts.ci.expected_checks
+    previous = (check.name for check in _that_count(facts.ci.previous_checks, pipeline))
+    expected = pipeline.jobs or dict.fromkeys((*facts.ci.expected_checks, *previous))
     missing = [Job(job, JobState.WAITING) for job in expected if not any(_matches(n, job) for n in names)]
     states = {check.state for check in checks}
     activity = [facts.ci.head_since, *(run.requested_at for run in runs)]
@@ -129,6 +130,12 @@ def labels_status(name: str, pipeline: Pipeline, facts: Facts, now: datetime) ->
         entry = setting_of(label, facts)
         if entry and entry.actor in pipeline.accounts and entry in later:
             return replace(status, state=state, jobs=(Job(name, result, start.at, entry.at),))
+    # The pass has been taken off, as we do when it expires.
+    passes = (
+        entry for entry in changes_to(pipeline.labels.passed, later) if entry.kind is HistoryKind.LABELLED
+    )
+    if any(entry.actor in pipeline.accounts for entry in passes):
+        return replace(status, state=PipelineState.EXPIRED)
     if now >= start.at + pipeline.deadline:
         return replace(status, state=PipelineState.TIMED_OUT)
     return replace(status, changes_at=start.at + pipeline.deadline)
