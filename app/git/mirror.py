@@ -104,6 +104,9 @@ class Mirror:
         env = {"GIT_CONFIG_COUNT": str(len(settings))}
         for index, (key, value) in enumerate(settings.items()):
             env |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+        # Git reads this one in lower case only.
+        if "HTTP_PROXY" in os.environ:
+            env["http_proxy"] = os.environ.get("http_proxy", os.environ["HTTP_PROXY"])
         # Git does not read the variable that Python and OpenSSL take a private CA from.
         if "SSL_CERT_FILE" in os.environ:
             env["GIT_SSL_CAINFO"] = os.environ.get("GIT_SSL_CAINFO", os.environ["SSL_CERT_FILE"])
