@@ -23,6 +23,7 @@ from app.store.deliveries import Pending
 from workers import closed, errands, publish
 
 CATCH_UP = timedelta(seconds=2)
+HEADS_REMEMBERED = 50
 # Each poll that finds nothing waits this much longer, up to so many sweep intervals.
 POLL_GROWTH, LONGEST_POLL = 1.3, 60
 _REVIEW_REPLIES = ("reply.review_rate", "reply.unknown_finding", "reply.blocking_finding", "reply.help")
@@ -86,8 +87,10 @@ def _remember(runtime: Runtime, seen: Observation, gathered: Gathered, decision:
         seen.transcript.change(key, handled=True)
     memory = seen.memory
     attempts = {status.attempt for status in decision.verdict.pipelines}
-    tested = {key: memory.tested_against.get(key, gathered.placement.tip) for key in attempts}
-    memory = replace(memory, tested_against=tested)
+    tested = dict(memory.tested_against)
+    known = tested.pop(seen.pull.head, {})
+    tested[seen.pull.head] = {key: known.get(key, gathered.placement.tip) for key in attempts}
+    memory = replace(memory, tested_against=dict(list(tested.items())[-HEADS_REMEMBERED:]))
     if not decision.needs_polling:
         memory = replace(memory, poll_at=None, poll_seconds=0)
     elif seen.pending or seen.polling or memory.poll_at is None:

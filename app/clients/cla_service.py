@@ -9,6 +9,7 @@ from app.config.settings import ClaServiceSettings
 
 # A change with more authors than this is looked up over several rounds.
 MAX_LOOK_UPS = 100
+_BAD_ADDRESS = (400, 404, 422)
 log = structlog.get_logger()
 
 
@@ -24,6 +25,10 @@ def look_up(service: ClaServiceSettings, addresses: Sequence[str]) -> dict[str, 
                 envelope = reply.raise_for_status().json()
                 result = envelope.get("data", envelope)
                 answers[address] = result["signed"] is True and result.get("version_matched") is not False
+            except httpx.HTTPStatusError as error:  # its text has the address, which may hold a key
+                log.warning("the CLA look-up failed", status=error.response.status_code)
+                if error.response.status_code not in _BAD_ADDRESS:
+                    break
             except (httpx.HTTPError, ValueError, KeyError, TypeError, AttributeError) as error:
                 log.warning("the CLA look-up failed", error=repr(error))
                 break

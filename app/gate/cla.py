@@ -38,8 +38,8 @@ def judge(commits: Iterable[Commit], policy: Cla, signed: Mapping[str, bool]) ->
     needed = {address for commit in owed for address in addresses(commit, policy)}
     if unsigned := [address or "<>" for address in needed if signed.get(address) is False]:
         return Signatures(False, message("cla.unsigned", addresses=_few(unsigned)))
-    if needed - signed.keys():
-        return Signatures(None, message("cla.unknown"))
+    if unknown := needed - signed.keys():
+        return Signatures(None, message("cla.unknown", addresses=_few(item or "<>" for item in unknown)))
     return Signatures(True, message("cla.signed"))
 
 

@@ -93,7 +93,6 @@ def _without_results(memory: Memory) -> Memory:
         memory,
         checks=(),
         checks_first_seen={},
-        tested_against={},
         poll_seconds=0,
         merge_attempts=0,
         merge_refusal=None,

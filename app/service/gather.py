@@ -170,12 +170,12 @@ class _Gathering:
         listed = {address: address in self.rules.signers for address in addresses}
         if not policy.service:
             return listed
-        # Only a yes is kept, and only until the next fresh look.
-        known = (
-            {}
-            if seen.fresh
-            else {a: yes for a, yes in seen.memory.signed.items() if yes or not (seen.whole or seen.polling)}
-        )
+        # A no is asked about again at each poll, and a yes at each fresh look, as far as one round reaches.
+        doubts_no = seen.whole or seen.polling
+        known = {address: yes for address, yes in seen.memory.signed.items() if yes or not doubts_no}
+        if seen.fresh:
+            for address in sorted(addresses)[: cla_service.MAX_LOOK_UPS]:
+                known.pop(address, None)
         unknown = [address for address in sorted(addresses) if not listed[address] and address not in known]
         signed = known | cla_service.look_up(self.runtime.settings.cla_services[policy.service], unknown)
         seen.memory = replace(seen.memory, signed=signed)
@@ -193,7 +193,9 @@ class _Gathering:
         required = self.runtime.directory.required_checks(self.repository, self.pull.target, fresh=seen.fresh)
         with self.runtime.database.read() as connection:
             all_runs = runs.of_pull(connection, self.pull.ref)
-        counted = memory.tested_against if self.policy.ci.expires_after_commits else {}
+        counted = (
+            memory.tested_against.get(self.pull.head, {}) if self.policy.ci.expires_after_commits else {}
+        )
         return CiFacts(
             head_since=memory.sighting.since,
             forge_has_checks=seen.forge.capabilities.commit_statuses,

@@ -7,5 +7,5 @@ no_sign_off:
   en: "{commits:code} lacks its author's `Signed-off-by` line. Add it with `git rebase --signoff`, and push."
   zh: "{commits:code} 缺少作者的 `Signed-off-by`。请用 `git rebase --signoff` 补上后推送。"
 unknown:
-  en: The CLA service gave no answer. It will be asked again; `/check-cla` asks now.
-  zh: CLA 服务未响应，稍后会自动重试，也可评论 `/check-cla` 立即重试。
+  en: "The CLA service gave no answer for {addresses:code}. It will be asked again; `/check-cla` asks now."
+  zh: "CLA 服务未返回 {addresses:code} 的结果，稍后会自动重试，也可评论 `/check-cla` 立即重试。"
