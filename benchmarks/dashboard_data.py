@@ -26,7 +26,7 @@ CODE = ("def scale(values, factor):", "    total = sum(values)", "    return tot
 BLOCKERS = {
     Awaited.REVIEW: message("blocker.votes", module="ops/math", count=1, command="/approve"),
     Awaited.CI: message("blocker.ci_running", jobs=JOBS[:2]),
-    Awaited.AUTHOR: message("blocker.ci_failed", jobs=JOBS[2:3]),
+    Awaited.AUTHOR: message("blocker.ci_failed", jobs=JOBS[2:3], retry="/retry"),
     Awaited.MERGE: message("blocker.paused", reason="the release is being cut"),
 }
 

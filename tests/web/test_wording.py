@@ -1,6 +1,7 @@
 import re
 from datetime import date
 from string import Formatter
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from app.config.settings import Settings
 from app.domain.text import message
 from app.render.translations import TEMPLATES, catalogue, translate
 from app.web.dashboard import charts, html, wording
+from app.web.dashboard.views.common import reason
 
 PIECES = [
     *"<>&\"'`*_\\[]()!\n\r\u200b\u202e\0 ",
@@ -41,6 +43,11 @@ def test_highlighting_keeps_every_line_and_adds_only_spans(code, path):
     assert len(lines) == code.count("\n") + 1
     assert tags("".join(lines)) <= {"span"}
     assert "\u202e" not in "".join(lines)
+
+
+def test_a_message_that_an_earlier_release_stored_still_shows():
+    shown = reason(SimpleNamespace(language="en"), message("blocker.retired", who="<b>"))
+    assert wording.from_markdown(shown.text) == "<code>blocker.retired {'who': '&lt;b&gt;'}</code>"
 
 
 def test_both_languages_have_every_entry_with_the_same_blanks():

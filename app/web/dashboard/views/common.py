@@ -12,6 +12,7 @@ from app.domain.ci import PipelineState
 from app.domain.pull import PullState
 from app.domain.text import Argument, Language, Message
 from app.domain.verdict import Awaited, Verdict
+from app.render import markdown
 from app.render.translations import translate
 from app.store.pull_lists import Listed
 from app.store.timeline import Entry
@@ -64,7 +65,10 @@ def reason(visit: Visit, said: Message) -> Reason:
 
 @lru_cache(maxsize=2048)
 def _worded(language: Language, key: str, arguments: tuple[tuple[str, Argument], ...]) -> str:
-    return str(translate(language, Message(key, dict(arguments))))
+    try:
+        return str(translate(language, Message(key, dict(arguments))))
+    except KeyError:  # the audit trail outlives the wording of the release that wrote it
+        return str(markdown.code(f"{key} {dict(arguments)}"))
 
 
 @dataclass(frozen=True)
