@@ -100,7 +100,7 @@ class Forge:
         Repository(folder).run("push", "--quiet", self.author.git_url(f"bench/{name}"), *refspecs)
 
     def wait(self, pull: Pull, key: str, since: float) -> float:
-        """Until that comment is complete. The service's own record is read, since polling would load Gitea."""
+        """Until that comment is complete, by the service's own record: polling would load Gitea."""
         query = "SELECT 1 FROM posts WHERE pull = ? AND key = ? AND comment_id IS NOT NULL"
         query += " AND NOT EXISTS (SELECT 1 FROM jobs WHERE key = posts.pull AND kind = posts.key)"
         with sqlite3.connect(self.service.data_dir / "menshen.db") as database:

@@ -18,7 +18,9 @@ def publish(runtime: Runtime, seen: Observation, gathered: Gathered, verdict: Ve
     mode = runtime.mode_of(seen.pull.ref.repository)
     if mode is Mode.GATE:
         _labels(seen, verdict)
-    if mode is not Mode.SHADOW:
+    # The merge that is about to follow rewrites the comment. If it is refused, the next look does.
+    about_to_merge = mode is Mode.GATE and not verdict.blockers and seen.memory.merging is None
+    if mode is not Mode.SHADOW and not about_to_merge:
         _status_comment(runtime, seen, gathered, verdict)
     if mode is Mode.GATE and seen.forge.capabilities.commit_statuses:
         _commit_status(runtime, seen, gathered, verdict)

@@ -15,6 +15,7 @@ from app.domain.verdict import Action, AuditRecord, Decision, Order, Verdict
 from app.forges.budget import calls_at
 from app.gate.decide import decide
 from app.service.backports import take_orders
+from app.service.fetch_ahead import fetching_ahead
 from app.service.gather import Gathered, gather
 from app.service.observe import Observation, observe
 from app.service.runtime import Runtime
@@ -61,8 +62,12 @@ def _urgency(events: list[Event], polling: bool, robots: frozenset[str]) -> Urge
 def look(runtime: Runtime, ref: PullRef, pending: list[Pending], *, fresh: bool = False) -> Look:
     """The caller holds the pull request's lease."""
     structlog.contextvars.bind_contextvars(deliveries=[item.event.id for item in pending[:20]])
-    seen = observe(runtime, ref, pending, fresh=fresh)
-    if not seen.take_up():
+    with fetching_ahead(runtime, ref, [item.event for item in pending]):
+        seen = observe(runtime, ref, pending, fresh=fresh)
+        taken_up = seen.take_up()
+        if taken_up and seen.pull.state is PullState.OPEN:
+            seen.read_conversation()
+    if not taken_up:
         with runtime.database.write() as connection:
             seen.save(connection, "left_alone", verdict=None, awaited=None, merge_at=None)
         return Look(seen.pull)

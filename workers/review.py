@@ -25,6 +25,9 @@ from app.service.runtime import Runtime
 from app.store import audit, jobs, pulls, reviews
 from workers import inline, model
 
+# How long slow checks may hold up the rest, before an early review is worth one more write to the forge.
+EARLY_SECONDS, EARLY_WITH_LIMITS_SECONDS = 0.02, 5
+
 
 @cache
 def reviewer(runtime: Runtime) -> Reviewer:
@@ -68,7 +71,15 @@ def run(runtime: Runtime, key: str) -> None:
 
     files = changed_files(mirror.repository, base, pull.head)
     change = Change(base, pull.head, files, pull.title, pull.body, tip)
-    review_with = partial(reviewer(runtime).review, mirror.repository, change, policy.review, deliver)
+    calls_are_scarce = bool(runtime.forge_of(ref.repository).settings.call_limits)
+    review_with = partial(
+        reviewer(runtime).review,
+        mirror.repository,
+        change,
+        policy.review,
+        deliver,
+        patience=EARLY_WITH_LIMITS_SECONDS if calls_are_scarce else EARLY_SECONDS,
+    )
     only = frozenset(likeness.differing) if (likeness := likeness_of(runtime, pull, base)) else None
     if likeness and not only:
         deliver(review_with(None))

@@ -28,6 +28,8 @@ class Capabilities:
     max_comment_characters: int = 65_000
     # For so long after a webhook, the API may still answer as if the event had not happened.
     lag_seconds: float = 0
+    # A pull request's `target_head` is the branch's tip at that very moment.
+    names_target_tip: bool = False
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,10 @@ import fcntl
 import os
 import re
 import shutil
+from collections import defaultdict, deque
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from app.domain.errors import Unavailable
@@ -19,6 +21,15 @@ _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-m
 
 class MissingRef(GitError):
     """The forge answered, and has no such branch or commit."""
+
+
+@dataclass(eq=False)
+class _Wish:
+    refspecs: tuple[str, ...]
+    granted: bool = False
+
+
+_wishes: defaultdict[Path, deque[_Wish]] = defaultdict(deque)
 
 
 class Mirror:
@@ -124,11 +135,22 @@ class Mirror:
         return all((self.repository.path / part).exists() for part in ("HEAD", "objects", "refs"))
 
     def _fetch(self, *refspecs: str) -> None:
+        """Threads that queue for the lock are served by one fetch, which begins after they asked."""
+        path, mine = self.repository.path, _Wish(refspecs)
+        _wishes[path].append(mine)
         with self._exclusive():
-            path = self.repository.path
+            if mine.granted:
+                return
+            batch = [_wishes[path].popleft() for _ in range(len(_wishes[path]))]
             if not self._exists():
                 shutil.rmtree(path, ignore_errors=True)
                 Repository(path.parent).run("init", "--quiet", "--bare", "--template=", str(path))
+            if len(batch) > 1 and mine in batch:
+                with suppress(MissingRef, Unavailable):  # each then finds out for itself
+                    self.talk(*_FETCH, self._remote.url, *{spec for wish in batch for spec in wish.refspecs})
+                    for wish in batch:
+                        wish.granted = True
+                    return
             try:
                 self.talk(*_FETCH, self._remote.url, *refspecs)
             except Unavailable as error:

@@ -50,9 +50,11 @@ def analyse(job: Job, lane: Lane, only: frozenset[str] | None) -> Outcome:
             outcome.plan[its_lane][check.name] = [file.path for file in files]
             if its_lane == lane and (only is None or check.name in only):
                 due[check] = files
-    _run(due, context, job.check_seconds, outcome)
-    if lane == "fast" and (only is None or SUMMARY in only):
-        _attempt(SUMMARY, job.check_seconds, partial(_summarise, context, sorting, outcome))
+    with _watchdog(job.check_seconds) as wind_up:
+        _run(due, context, job.check_seconds, outcome, wind_up)
+        if lane == "fast" and (only is None or SUMMARY in only):
+            wind_up()
+            _attempt(SUMMARY, job.check_seconds, partial(_summarise, context, sorting, outcome))
     wanted = (f for f in outcome.findings if not job.ignores_rule(f.rule) and not ignored(f.path))
     outcome.findings = finish(context, wanted)
     context.cache.save()
@@ -72,7 +74,11 @@ def _summarise(context: ReviewContext, sorting: Triage, outcome: Outcome) -> Non
 
 
 def _run(
-    due: dict[Check, list[ChangedFile]], context: ReviewContext, seconds: float, outcome: Outcome
+    due: dict[Check, list[ChangedFile]],
+    context: ReviewContext,
+    seconds: float,
+    outcome: Outcome,
+    wind_up: Callable[[], None],
 ) -> None:
     def collect(check: Check, batch: Sequence[ChangedFile]) -> None:
         for result in check.run(context, batch):
@@ -88,6 +94,7 @@ def _run(
     left = dict.fromkeys(due, seconds)
     for check, batch in singly + [(check, files) for check, files in due.items() if not check.per_file]:
         allowed = min(left[check], seconds * FILE_SHARE if check.per_file else seconds)
+        wind_up()
         started = time.monotonic()
         if (
             failure := _attempt(check.name, allowed, partial(collect, check, batch))
@@ -123,10 +130,27 @@ def _time_limit(seconds: float) -> Iterator[None]:
 
     signal.signal(signal.SIGALRM, expire)
     signal.setitimer(signal.ITIMER_REAL, seconds)
-    # Native code never sees the signal. This watchdog needs no interpreter lock, and ends the process.
-    faulthandler.dump_traceback_later(seconds * 1.25 + 1, exit=True, file=2)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
+
+
+@contextmanager
+def _watchdog(seconds: float) -> Iterator[Callable[[], None]]:
+    """Native code never sees the signal. This needs no interpreter lock, and ends the process.
+
+    Yields what to call before each step. That starts a thread, so it is done at most twice a second.
+    """
+    wound_at = -1.0
+
+    def wind_up() -> None:
+        nonlocal wound_at
+        if time.monotonic() > wound_at + 0.5:
+            wound_at = time.monotonic()
+            faulthandler.dump_traceback_later(seconds * 1.25 + 1, exit=True, file=2)
+
+    try:
+        yield wind_up
+    finally:
         faulthandler.cancel_dump_traceback_later()

@@ -24,8 +24,6 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 
-# How long slow checks may hold up the rest before an early review is worth a second write to the forge.
-PATIENCE_SECONDS = 1.0
 # Each check has its own limit, in the child. This one is for whatever lies between them.
 LANE_SECONDS = 900
 
@@ -59,8 +57,12 @@ class Reviewer:
         policy: "ReviewPolicy | None" = None,
         on_early: Callable[[Review], None] | None = None,
         model: "ModelReader | None" = None,
+        patience: float = 1,
     ) -> Review:
-        """`on_early` is called in this thread if slow checks keep the rest waiting, and if the model does."""
+        """`on_early` is called in this thread if slow checks keep the rest waiting for `patience` seconds.
+
+        It is called again if the model does.
+        """
         job = Job(
             repository,
             change,
@@ -83,7 +85,7 @@ class Reviewer:
                 outcome = self._finish(pool, job, "fast", fast)
                 if run:
                     run.take(outcome.findings)
-                if on_early and outcome.plan["slow"] and not wait([slow], PATIENCE_SECONDS).done:
+                if on_early and outcome.plan["slow"] and not wait([slow], patience).done:
                     early = _assemble(change, outcome, early=True)
                     on_early(run.awaited_by(early) if run else early)
                 if outcome.plan["slow"]:

@@ -31,11 +31,10 @@ class Gathered:
 
 
 def gather(runtime: Runtime, seen: Observation) -> Gathered:
-    """Also brings `seen.memory` and `seen.transcript` up to date, for the caller to store."""
+    """The conversation has been read. Brings `seen.memory` and `seen.transcript` up to date."""
     pull, repository = seen.pull, seen.pull.ref.repository
     mirror = runtime.mirror_of(repository)
-    seen.read_conversation()
-    expected_tip = "" if seen.fresh else pull.target_head
+    expected_tip = "" if seen.fresh and not seen.forge.capabilities.names_target_tip else pull.target_head
     tip = mirror.ensure_pull(pull.ref.number, pull.head, pull.target, expected_tip)
     seen.pull = replace(pull, target_head=tip)
     source = rule_source(runtime, repository, fresh=seen.fresh)

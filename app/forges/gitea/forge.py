@@ -36,6 +36,7 @@ class Gitea(GitHubStyleForge):
         suggestions=False,
         reactions=True,
         codeowners_dialect="gitea",
+        names_target_tip=True,
     )
 
     def __init__(self, name: str, settings: ForgeSettings, budget: Budget | None) -> None:
