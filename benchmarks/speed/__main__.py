@@ -21,7 +21,7 @@ from benchmarks.speed import bots
 from benchmarks.speed.trial import Trial
 from benchmarks.speed.wire import Tap
 
-BURST = int(os.environ.get("B", 20))
+BURST = 20
 ACKNOWLEDGED = "Webhooks acknowledged a second"
 
 
