@@ -21,11 +21,12 @@ def main() -> int:
     parser.add_argument("--mode", choices=MODES)
     parser.add_argument("--pulls", type=int, default=Plan.pulls)
     parser.add_argument("--seed", type=int, default=Plan.seed)
+    parser.add_argument("--minutes", type=float, default=Plan.minutes, help="open no more after so long")
     options, failed = parser.parse_args(), False
     for mode in [options.mode] if options.mode else MODES:
         folder = Path(tempfile.mkdtemp(prefix=f"menshen-soak-{mode}-"))
         print(f"{mode}, seed {options.seed}; the logs are in {folder}", flush=True)
-        outcome = soak(Plan(mode == "embedded", options.pulls, options.seed), folder)
+        outcome = soak(Plan(mode == "embedded", options.pulls, options.seed, minutes=options.minutes), folder)
         show(outcome)
         failed |= bool(outcome.breaches) or outcome.seconds_to_settle > SETTLE_SECONDS
     return int(failed)

@@ -33,13 +33,14 @@ class Chaos:
     def __init__(self, installation: Installation, seed: int, tally: Tally) -> None:
         self._it, self._random, self._tally = installation, random.Random(f"{seed} chaos"), tally
 
-    def run(self, mean_gap: float, rounds: int, enough: threading.Event) -> None:
+    def run(self, lull: Callable[[], None], enough: threading.Event) -> None:
         """Every kind of fault comes once a round, and a round is always finished."""
-        for _ in range(rounds):
+        while True:
             faults = list(self._faults().items())
             self._random.shuffle(faults)
             for name, fault in faults:
-                enough.wait(self._random.uniform(0.5, 1.5) * mean_gap)
+                lull()
+                time.sleep(self._random.uniform(0, LONGEST_OUTAGE_SECONDS))
                 fault()
                 self._tally.add(name)
                 self._supervise()

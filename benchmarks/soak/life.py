@@ -116,8 +116,8 @@ class Life:
             if ASKS_AGAIN in dict(comments).get(f"reply-{self._vote}", ""):
                 self.world.tally.add("votes asked for again")
                 self.approve()
-            news.wait(5)
-            if self.world.out_of_time.wait(1):
+            news.wait(15)
+            if self.world.out_of_time.wait(2):
                 raise GaveUp("; ".join(faults))
 
     def amiss(self, comments: list[tuple[str, str]]) -> list[str]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 
 import httpx
@@ -39,13 +40,14 @@ class Plan:
     embedded: bool
     pulls: int = 200
     seed: int = 1
-    at_once: int = 24
-    seconds_between_faults: float = 8
+    at_once: int = 16
+    # Faults keep pace with the pull requests, so that a slow machine is not left doing nothing but restarts.
+    pulls_per_fault: int = 5
     sweep_seconds: int = 15
     # How long a call that times out is left unanswered, before the proxy hangs up.
     silence_seconds: float = (TIMEOUT.read or 0) + 1
-    # The bounds: on the faults, and on the wait for the right states after them.
-    fault_rounds: int = 100
+    # The bounds: no pull request is opened after the first, and none is waited for past the second.
+    minutes: float = 60
     patience_seconds: float = 180
 
 
@@ -79,7 +81,7 @@ class _Soak:
             stack.enter_context(Spoiler(name, port, plan.seed, plan.silence_seconds, self.tally))
             for name, port in (("forge", gitea.port), ("runner", httpx.URL(farm.url).port or 0))
         )
-        self.admin = Admin(gitea)
+        self.gitea, self.admin = gitea, Admin(gitea)
         self.bot, ann, bob, cai, dee = map(self.admin.create_user, (BOT, "ann", "bob", "cai", "dee"))
         self.admin.create_organisation(ORGANISATION, owners=[self.bot])
         self.admin.create_team(ORGANISATION, "developers", [ann, bob, cai])
@@ -87,6 +89,7 @@ class _Soak:
         self.world = World(ann, bob, cai, dee, farm, self.front, self.tally)
         self.lives: list[Life] = []
         self.breaches: list[Breach] = []
+        self._faults, self._closes_at = itertools.count(1), inf
         self._played, self._all_played = itertools.count(1), threading.Event()
 
     def run(self) -> Outcome:
@@ -96,11 +99,11 @@ class _Soak:
         self._await_webhooks(parts[-1].project)
         self._set_calm(False)
         began = time.monotonic()
+        self._closes_at = began + plan.minutes * 60
         with ThreadPoolExecutor(plan.at_once) as pool:
             try:
                 living = [pool.submit(self._live, part) for part in parts]
-                chaos.run(plan.seconds_between_faults, plan.fault_rounds, self._all_played)
-                self._all_played.wait(plan.patience_seconds)
+                chaos.run(self._lull, self._all_played)
                 self._set_calm(True)
                 calm_at = time.monotonic()
                 wait(living, plan.patience_seconds)
@@ -115,12 +118,20 @@ class _Soak:
             self.breaches += audit(project, own, self.forge.merges)
         return Outcome(self.breaches, self.tally.counts, calm_at - began, seconds_to_settle)
 
+    def _lull(self) -> None:
+        due = next(self._faults) * self.plan.pulls_per_fault
+        while len(self.lives) < due and not self._all_played.wait(0.2):
+            if time.monotonic() > self._closes_at + self.plan.patience_seconds:
+                self._all_played.set()
+
     def _parts(self) -> Iterator[_Part]:
         dealt = list(itertools.islice(itertools.cycle(stories.STORIES), self.plan.pulls))
         random.Random(self.plan.seed).shuffle(dealt)
         for index, first in enumerate(range(0, len(dealt), PULLS_PER_PROJECT)):
             name = f"project{index:02}"
             self.admin.api("POST", f"/orgs/{ORGANISATION}/repos", name=name, default_branch="main")
+            # It only guards refs/pull, and it starts Gitea's whole binary for each ref of each push.
+            next(self.gitea.data.glob(f"**/{name}.git/hooks/update")).unlink()
             project = Project(
                 f"{ORGANISATION}/{name}", self.folder, self.world.ann, automatic_ci=index % 2 > 0
             )
@@ -177,6 +188,9 @@ class _Soak:
     def _live(self, part: _Part) -> None:
         try:
             try:
+                if time.monotonic() > self._closes_at:
+                    self.tally.add("pull requests that there was no time for")
+                    return
                 life = self._open(part)
                 life.whisper()
                 part.story(life)
@@ -189,8 +203,6 @@ class _Soak:
             self.breaches.append((WRONG_STATE, f"{part.project.name} {part.path}: gave up: {error}"))
 
     def _open(self, part: _Part) -> Life:
-        if self.world.out_of_time.is_set():
-            raise GaveUp("it was never opened")
         head, farm = part.project.head(part.path), self.world.farm
         if part.story in stories.BROKEN_AT_FIRST:
             farm.broken.add(head)

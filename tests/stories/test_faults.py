@@ -19,8 +19,8 @@ def test_pull_requests_reach_their_right_states_while_everything_breaks(tmp_path
     plan = Plan(
         embedded=False,
         pulls=6,
-        seconds_between_faults=1,
-        fault_rounds=1,
+        pulls_per_fault=1,
+        minutes=2,
         sweep_seconds=5,
         silence_seconds=1,
         patience_seconds=300,
