@@ -65,6 +65,7 @@ class World:
 
     capabilities = Gitea.capabilities
     clock_offset = timedelta()
+    copies = (0, 1, 1, 1, 2)  # of each delivery
 
     def __init__(self, checkout, settings, dice, vouches):
         self.checkout, self.settings, self.dice, self.vouches = checkout, settings, dice, vouches
@@ -83,12 +84,18 @@ class World:
     # What people do
 
     def vote(self):
-        voter, approves = self.dice.choice(VOTERS), self.dice.random() < 0.6
+        self.vote_as(self.dice.choice(VOTERS), self.dice.random() < 0.6)
+
+    def vote_as(self, voter, approves):
         comment = self._comment(voter, "/approve" if approves else "/lgtm")
         self.votes.append(Vote(comment.id, voter, approves, dict(self.change), self.epoch))
 
-    def cancel(self):
-        voter = self.dice.choice(VOTERS)
+    def quorum(self):
+        self.vote_as("max", approves=True)
+        self.vote_as("rae", approves=False)
+
+    def cancel(self, voter=None):
+        voter = voter or self.dice.choice(VOTERS)
         self._comment(voter, "/lgtm cancel")
         self.votes = [vote for vote in self.votes if vote.voter != voter]
 
@@ -97,8 +104,8 @@ class World:
             vote = self.votes.pop(self.dice.randrange(len(self.votes)))
             self._announce(EventKind.COMMENT_DELETED, self.listed.pop(vote.comment))
 
-    def edit_a_vote_in(self):
-        comment = self._comment(self.dice.choice(["amy", "ben", "max"]), "Looking at it")
+    def edit_a_vote_in(self, voter=None):
+        comment = self._comment(voter or self.dice.choice(["amy", "ben", "max"]), "Looking at it")
         self.listed[comment.id] = replace(comment, body="/approve", edited=True)
         self._announce(EventKind.COMMENT, self.listed[comment.id])
 
@@ -106,6 +113,13 @@ class World:
         """Few contents, so that a push often returns to an earlier change, or to an earlier commit."""
         self.change = self.change | {self.dice.choice("ab"): self.dice.choice("01")}
         self._move()
+
+    def flip(self, forced=True):
+        """Twice is back at the same commit. Only a force-push shows in the history."""
+        self.change = {"a": "1" if self.change["a"] == "0" else "0"}
+        self._move()
+        if not forced:
+            self.entries.pop()
 
     def rebase(self):
         self.checkout.git("checkout", "--quiet", "main")
@@ -127,6 +141,9 @@ class World:
         self.passed.add((self.state.head, self.epoch))
         self.statuses[self.state.head] = [Job("ci", JobState.PASSED, None, clock(), id=str(next(self.ids)))]
         self._announce(EventKind.CHECK)
+
+    def lose_deliveries(self):
+        self.in_flight.clear()
 
     def _commit(self):
         key = (self.base, *sorted(self.change.items()))
@@ -151,9 +168,7 @@ class World:
     def _announce(self, kind, comment=None):
         event = Event(str(next(self.ids)), kind, "acme/shop", "ann", number=1, comment=comment)
         named = replace(event, head=self.state.head, target=self.state.target)
-        self.in_flight += [named if self.vouches or not comment else event] * self.dice.choice(
-            [0, 1, 1, 1, 2]
-        )
+        self.in_flight += [named if self.vouches or not comment else event] * self.dice.choice(self.copies)
 
     # The rules, stated a second time
 
@@ -216,9 +231,8 @@ class World:
     required_checks = linked_issues = edit_comment = set_status = reviews
 
 
-def let_menshen_work(runtime, world, *, sweep):
+def let_menshen_work(runtime, world, *, sweep, late=0):
     world.dice.shuffle(world.in_flight)
-    late = world.dice.choice([0, 0, 1, 2])
     events, world.in_flight = world.in_flight[late:], world.in_flight[:late]
     if sweep:
         events.append(Event(f"sweep{next(world.ids)}", EventKind.SWEEP, "acme/shop", number=1))
@@ -232,23 +246,39 @@ def let_menshen_merge(runtime, world):
         merge.run(runtime, pulls.branch_key(REF.repository, branch))
 
 
-@pytest.mark.parametrize("vouches", [True, False], ids=["payloads name the head", "payloads do not"])
-@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", "8"))))
-def test_nothing_merges_without_its_quorum_on_that_content(seed, vouches, checkout, tmp_path):
+def set_up(checkout, tmp_path, seed, vouches):
     forge = {"kind": "gitea", "url": "http://forge.invalid", "token": "t", "repositories": ["acme/*"]}
     forge |= {"community_repository": None, "infrastructure_repository": None}
     runtime = Runtime(Settings(data_dir=tmp_path / "data", forges={"main": forge}))
     prepare(runtime)
-    dice = random.Random(seed)
-    world = World(checkout, runtime.settings.forges["main"], dice, vouches)
+    world = World(checkout, runtime.settings.forges["main"], random.Random(seed), vouches)
     runtime.forges = {"main": world}
+    return runtime, world
+
+
+def assert_that_a_fresh_quorum_merges(runtime, world):
+    """Refusing everything would be safe too."""
+    world.lose_deliveries()
+    let_menshen_work(runtime, world, sweep=True)
+    world.quorum()
+    world.pass_ci()
+    let_menshen_work(runtime, world, sweep=True)
+    let_menshen_merge(runtime, world)
+    assert world.state.state is PullState.MERGED
+
+
+@pytest.mark.parametrize("vouches", [True, False], ids=["payloads name the head", "payloads do not"])
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", "8"))))
+def test_nothing_merges_without_its_quorum_on_that_content(seed, vouches, checkout, tmp_path):
+    runtime, world = set_up(checkout, tmp_path, seed, vouches)
+    dice = world.dice
     meddling = [world.push] * 3 + [world.cancel, world.delete_a_vote, world.edit_a_vote_in, world.rebase]
     meddling += [world.retarget, world.label_by_hand]
 
     for _ in range(14):
         for act in dice.choices([world.vote] * 14 + [world.pass_ci] * 6 + meddling, k=dice.randint(1, 4)):
             act()
-        let_menshen_work(runtime, world, sweep=dice.random() < 0.3)
+        let_menshen_work(runtime, world, sweep=dice.random() < 0.3, late=dice.choice([0, 0, 1, 2]))
         # The most dangerous moment: the merge is queued, and the pull request changes behind our back.
         if world.unmet() is None or dice.random() < 0.2:
             dice.choice(meddling)()
@@ -256,14 +286,43 @@ def test_nothing_merges_without_its_quorum_on_that_content(seed, vouches, checko
         if world.state.state is PullState.MERGED:
             return
 
-    # Refusing everything would be safe too, so with a fresh quorum it must merge.
     time.sleep(1)
-    world.in_flight.clear()
-    let_menshen_work(runtime, world, sweep=True)
-    for voter in ("max", "rae"):
-        comment = world._comment(voter, "/approve")
-        world.votes.append(Vote(comment.id, voter, True, dict(world.change), world.epoch))
-    world.pass_ci()
-    let_menshen_work(runtime, world, sweep=True)
+    assert_that_a_fresh_quorum_merges(runtime, world)
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        pytest.param("quorum look push pass_ci look", id="a push after the votes"),
+        pytest.param("quorum push pass_ci lose sweep", id="votes and a push between two sweeps"),
+        pytest.param("force_push quorum force_push pass_ci lose sweep", id="votes while the head was away"),
+        pytest.param("lgtm edit pass_ci lose sweep", id="an approval edited in"),
+        pytest.param("quorum look retarget retarget pass_ci lose sweep", id="a retarget that is undone"),
+        pytest.param("pass_ci look retarget look quorum look", id="a pass from before a retarget"),
+        pytest.param("quorum pass_ci look cancel lose", id="a lost cancel while the merge is queued"),
+        pytest.param(
+            "quorum pass_ci look delete_a_vote lose", id="a lost deletion while the merge is queued"
+        ),
+    ],
+)
+def test_histories_that_one_safeguard_alone_stops(history, checkout, tmp_path, time_machine):
+    """Chance seldom comes this close to a wrong merge."""
+    time_machine.move_to(datetime.now(UTC))
+    runtime, world = set_up(checkout, tmp_path, seed=0, vouches=True)
+    world.copies = (1,)
+    steps = {
+        "look": lambda: let_menshen_work(runtime, world, sweep=False),
+        "sweep": lambda: let_menshen_work(runtime, world, sweep=True),
+        "lose": world.lose_deliveries,
+        "push": lambda: world.flip(forced=False),
+        "force_push": world.flip,
+        "lgtm": lambda: world.vote_as("rae", approves=False),
+        "edit": lambda: world.edit_a_vote_in("max"),
+        "cancel": lambda: world.cancel("max"),
+    }
+    for step in ("sweep", *history.split()):
+        (steps.get(step) or getattr(world, step))()
+        time_machine.shift(2)
     let_menshen_merge(runtime, world)
-    assert world.state.state is PullState.MERGED
+    assert world.state.state is PullState.OPEN
+    assert_that_a_fresh_quorum_merges(runtime, world)
