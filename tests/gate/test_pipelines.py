@@ -216,6 +216,7 @@ def test_an_admin_overrides_one_pipeline_for_one_commit_and_never_the_votes():
     scene = built()
     assert "admins" in scene.say("bob", "/override compile the farm is down")
     scene.say("root", "/override compile the farm is down")
+    assert [order.action for order in scene.decision.orders] == ["acknowledge"]
     assert (state(scene), scene.blockers) == (PipelineState.OVERRIDDEN, ["votes"])
     assert state(scene.pull(head="c" * 40)) is PipelineState.WAITING
 

@@ -151,6 +151,8 @@ class Control:
             elif said.remark.comment.head != self._facts.pull.head:
                 self._conversation.reply(said, message("reply.pushed_since", command="/override"))
             elif not said.remark.deleted and not said.remark.missing:
+                if said in self._conversation.new(OVERRIDE):  # it shows only while the pipeline blocks
+                    self._conversation.acknowledge(said)
                 note = message("ci.overridden_by", who=said.author, reason=" ".join(reason)[:200])
                 yield self._words[word.lower()], note
 
