@@ -85,6 +85,8 @@ class Function:
         self.body = self.node["body"]
         self.calls = self.node.find("call_expression")
         self.returns = plain_type(definition.returns)
+        # The class of a method.
+        self.owner = definition.name.rpartition("::")[0]
 
     @cached_property
     def parsed(self) -> bool:

@@ -10,21 +10,31 @@ from app.review.context import Snapshot
 from app.review.source import Source
 from app.review.syntax.cpp_text import DIRECTIVE, bare_code
 
-INCLUDE_DEPTH = 2
+INCLUDE_DEPTH = 4
 INCLUDE = re.compile(r'#[ \t]*include[ \t]*["<]([^">\n]+)[">]')
 _QUALIFIERS = re.compile(
     r"\b(?:const|constexpr|volatile|struct|enum|static|inline|typename|mutable|extern|virtual)\b|\bstd::|&"
 )
 _TYPE_BEFORE = re.compile(
-    r"(?:[;{}(,\n]|\w:(?!:)|template\s*<[^;]*>)\s*(?:(?:const|constexpr|static|inline|extern|struct|enum|virtual|mutable|__\w+__)\s+)*"
+    r"(?:[;{}(,\n]|\w:(?!:)|template\s*<[^;]*>)\s*"
+    r"(?:(?:const|constexpr|static|inline|extern|struct|enum|virtual|mutable|__\w+__|[A-Z]+_[A-Z_]+)\s+)*"
     r"((?:(?:unsigned|signed|long|short)\s+)*[A-Za-z_][\w:]*(?:<[^;(){}]*>)?(?:\s+const)?[\s*&]+)(?:\w+::)?\Z"
 )
+_MACRO = re.compile(r"\s*(\w+)(\([^)]*\))?(.*)", re.DOTALL)
+_NAME = re.compile(r"(?<![\w.])(?<!->)\w+")
+_BRACE = re.compile(r"[{}]")
+_RECORD_HEAD = re.compile(r"\s*(?:final\s*)?(?::[^;{()]*)?\{")
 _NOT_TYPES = {"return", "else", "goto", "case", "delete", "new", "throw", "do", "", "define", "sizeof"}
 
 
 def plain_type(text: str) -> str:
     """`const std::string &` is `string`."""
     return re.sub(r" ?([*<>,\[]) ?", r"\1", " ".join(_QUALIFIERS.sub(" ", text).split()))
+
+
+def record_name(type_: str) -> str:
+    """`shared_ptr<app::Pool<int>>` and `app::Pool*` are `app::Pool`."""
+    return re.split(r"[<>*]", re.sub(r"^(?:shared|unique)_ptr<", "", type_))[0]
 
 
 class Headers:
@@ -83,10 +93,26 @@ class Declarations:
     def __init__(self, sources: Sequence[Source]) -> None:
         self.sources = sources
         self._found: dict[tuple[str, bool], list[tuple[str, str, int]]] = {}
+        self._members: dict[str, Declarations] = {}
+
+    def members_of(self, type_: str) -> "Declarations":
+        """What the body of a class or struct declares itself. It has no sources if none is in sight."""
+        name = record_name(type_).rpartition("::")[2]
+        if name not in self._members:
+            bodies = (
+                _block(code, head.end())
+                for code, at in (self._mentions(name) if name else ())
+                if code[max(0, at - 12) : at].rstrip().endswith(("class", "struct"))
+                and (head := _RECORD_HEAD.match(code, at + len(name)))
+            )
+            self._members[name] = Declarations([Source("", "", body) for body in bodies])
+        return self._members[name]
 
     def type_of(self, name: str, called: bool = False) -> str:
         """A variable's or field's type, or what a function returns."""
-        found = {type_ for type_, _, _ in self._declarations(name, called)}
+        # Another function's parameter is never what a name means here.
+        declared = self._declarations(name, called)
+        found = {type_ for type_, code, end in declared if code[end] not in ",)"}
         return found.pop() if len(found) == 1 else ""
 
     def parameters_of(self, name: str) -> set[str]:
@@ -103,8 +129,13 @@ class Declarations:
         return bool(name) and self._follows(name, ("define",))
 
     def is_in_macro(self, name: str) -> bool:
+        """Whether a macro has the name, other than as its own parameter."""
         texts = (bare_code(source.text) for source in self.sources if name in source.text)
-        return any(_word(name).search(found[0]) for text in texts for found in DIRECTIVE.finditer(text))
+        return any(name in names_in_macros(text) for text in texts)
+
+    def has_no_base(self, record: str) -> bool:
+        head = re.compile(rf"\b(?:class|struct)\s+{re.escape(record.rpartition('::')[2])}\s*\{{")
+        return any(head.search(source.text) for source in self.sources)
 
     def returns_reference(self, name: str) -> bool:
         return self._follows(name, ("&",))
@@ -141,6 +172,26 @@ class Declarations:
                 continue
             if (type_ := plain_type(found[1])).rstrip("*") not in _NOT_TYPES:
                 yield type_ + ("[]" if after == "[" else ""), code, end
+
+
+@lru_cache(maxsize=512)
+def names_in_macros(code: str) -> set[str]:
+    """The macros' own names, and those that they bring to the place of use."""
+    macros = (_MACRO.match(found[2]) for found in DIRECTIVE.finditer(code) if found[1] == "define")
+    return {
+        name
+        for macro in filter(None, macros)
+        for name in {macro[1], *_NAME.findall(macro[3])} - {*_NAME.findall(macro[2] or "")}
+    }
+
+
+def _block(code: str, start: int) -> str:
+    """From just after an opening brace to its partner."""
+    depth = 1
+    for brace in _BRACE.finditer(code, start):
+        if not (depth := depth + (1 if brace[0] == "{" else -1)):
+            return code[start : brace.end()]
+    return ""
 
 
 @lru_cache(maxsize=4096)

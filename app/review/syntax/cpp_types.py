@@ -22,7 +22,7 @@ _BITS = {
     for bits, names in {
         8: "int8_t,uint8_t,char,unsigned char",
         16: "int16_t,uint16_t,short,unsigned short",
-        32: "int,unsigned,unsigned int,int32_t,uint32_t,DWORD",
+        32: "int,unsigned,int32_t,uint32_t,DWORD",
         64: "int64_t,uint64_t,size_t,ssize_t,long,unsigned long,long long,unsigned long long,off_t",
     }.items()
     for name in names.split(",")
@@ -33,6 +33,7 @@ _LIBRARY = {
     "strlen": "size_t",
     "getenv": "char*",
     "strerror": "char*",
+    "GetString": "char*",
 }
 _CONTAINER = re.compile(r"string|(?:vector|array|deque|list|(?:unordered_)?(?:map|set))<.*>")
 _MAX_DEPTH = 12
@@ -40,7 +41,7 @@ _MAX_DEPTH = 12
 
 def bits(type_: str) -> int:
     """The width of an integer on a 64-bit Unix, and 0 for any other type."""
-    return _BITS.get(type_, 0)
+    return _BITS.get(type_.removesuffix(" int"), 0)
 
 
 def is_unsigned(type_: str) -> bool:
@@ -79,8 +80,9 @@ def type_of(function: Function, expression: Node, depth: int = 0) -> str:
             return "bool"
         case "sizeof_expression":
             return "size_t"
-        case "identifier" | "field_expression":
-            return function.declarations.type_of(name) if (name := last_name(node)) else ""
+        case "identifier" | "field_identifier" | "field_expression":
+            record = of(node.children[0]) if node.children else function.owner
+            return _declared_type(function, record, last_name(node))
         case "cast_expression":
             return plain_type(node.children[0].text)
         case "call_expression":
@@ -125,7 +127,13 @@ def _call_type(function: Function, call: Node, owner: str | None) -> str:
     # A method of a class from elsewhere may share its name with one that is declared here.
     if not name or (owner is not None and not function.declarations.defines_record(owner.rstrip("*"))):
         return ""
-    return function.declarations.type_of(name, called=True)
+    return _declared_type(function, function.owner if owner is None else owner, name, called=True)
+
+
+def _declared_type(function: Function, record: str, name: str, called: bool = False) -> str:
+    """A name that is declared in several ways is settled by the class that it belongs to."""
+    known = function.declarations
+    return name and (known.type_of(name, called) or known.members_of(record).type_of(name, called))
 
 
 def _element_type(type_: str) -> str:

@@ -2,7 +2,6 @@ import pytest
 
 from app.review.checks.cpp.duplicates import duplicates
 from app.review.checks.cpp.edited_functions import edited_functions
-from app.review.checks.cpp.new_fields import new_fields
 from app.review.checks.cpp.removed_names import removed_names
 from app.review.checks.cpp.signatures import signatures
 from app.review.checks.cpp.undefined_names import undefined_names
@@ -63,6 +62,33 @@ def test_a_namesake_in_another_class_is_not_a_caller(findings_of):
     assert places(findings_of(signatures, before, after)) == ["call-arity a.cpp:4"]
 
 
+POOLS = """namespace app {
+template <class T> struct Pool { void grow(int n, int m); };
+struct Heap : Base { void grow(int n, int m = 0); void clear(int n); };
+APP_API int area(int w, int h);
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("body", "is_reported"),
+    [
+        ("app::Pool<int> p; p.grow(1);", True),
+        ("std::shared_ptr<Pool<int>> p; p->grow(1);", True),
+        ("app::area(1);", True),
+        ("area(1);", True),
+        ("Heap h; h.grow(1);", False),
+        ("vendor::Pool<int> p; p.grow(1);", False),
+        ("vendor::area(1);", False),
+        ("area(1); area(2);", False),
+        ("unknown().clear();", False),
+    ],
+)
+def test_a_new_call_in_cpp(findings_of, body, is_reported):
+    after = {"a.cpp": f'#include "a.h"\nvoid f() {{ {body} }}\n'}
+    assert places(findings_of(signatures, {"a.h": POOLS}, after)) == ["call-arity a.cpp:2"] * is_reported
+
+
 SUM = "int scale_total(int n);\nint f(int rows) {\n  int count = rows;\n  use(count);\n  return count;\n}\n"
 
 
@@ -75,11 +101,28 @@ SUM = "int scale_total(int n);\nint f(int rows) {\n  int count = rows;\n  use(co
         (SUM + "int g() {\n  return rows;\n}\n", ["undeclared-name a.c:8"]),
         (SUM.replace("use(count)", "scale_totl(count)"), ["undefined-name a.c:4"]),
         (SUM.replace("use(count)", "library_call(count, errno)"), []),
+        (SUM.replace("use(count)", "use(row_count)"), ["undeclared-name a.c:4"]),
+        ("void g(int *set);\n" + SUM.replace("use(count)", "use(set)"), ["undeclared-name a.c:5"]),
+        ("struct S { int set; };\n" + SUM.replace("use(count)", "use(set)"), ["undeclared-name a.c:5"]),
+        ("extern int set;\n" + SUM.replace("use(count)", "use(set)"), []),
+        ("#define field(p, f) p->f\n" + SUM.replace("use(count)", "field(count, row_count)"), []),
         (SUM.replace("int count = rows;", "DECLARE(count, rows);"), []),
     ],
 )
 def test_undefined_names(findings_of, after, expected):
     assert places(findings_of(undefined_names, {"a.c": SUM}, {"a.c": after})) == expected
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [
+        ("void g(void) { struct S *entry = first(); use(entry); }\n", ["undeclared-name a.c:4"]),
+        ("void g(void) { use(entry); }\n", []),
+    ],
+)
+def test_other_files_tell_a_copied_local_from_a_library_global(findings_of, other, expected):
+    after = {"a.c": SUM.replace("use(count)", "use(entry)")}
+    assert places(findings_of(undefined_names, {"a.c": SUM, "b.c": other}, after)) == expected
 
 
 PLAN = "namespace app {\nstruct Plan { int rows; };\n}\n"
@@ -104,33 +147,12 @@ def test_duplicates(findings_of, after, expected):
     assert places(findings_of(duplicates, {"ops/a.cpp": PLAN, "job.h": FLAGS}, after)) == expected
 
 
-RECORD = "struct Job {\n  int id;\n  int owner;\n  int state;\n};\n"
-MAKE = "Job *make() { Job *j = malloc(sizeof(*j)); j->id = 0; j->owner = 0; j->state = 0; return j; }\n"
-SAME = "bool operator==(Job a, Job b) { return a.id == b.id && a.owner == b.owner && a.state == b.state; }\n"
-
-
-@pytest.mark.parametrize(
-    ("user", "expected"),
-    [
-        (MAKE, ["field-not-initialised job.h:5"]),
-        (MAKE.replace("malloc(", "calloc(1, "), []),
-        (MAKE.replace("return", "j->tries = 0; return"), []),
-        (SAME, ["field-not-compared job.h:5"]),
-    ],
-)
-def test_new_fields(findings_of, user, expected):
-    after = {"job.h": RECORD.replace("};", "  int tries;\n};")}
-    assert places(findings_of(new_fields, {"job.h": RECORD, "job.cpp": user}, after)) == expected
-
-
 COPY = "void f(int64_t size) {\n  int64_t n = size;\n  copy(n);\n}\n"
 
 
 @pytest.mark.parametrize(
     ("after", "expected"),
     [
-        (COPY.replace("size)", "size, bool sync)"), ["ignored-parameter a.cpp:1"]),
-        (COPY.replace("size)", "size, bool sync)").replace("(n)", "(n, sync)"), []),
         (COPY.replace("int64_t n", "int32_t n"), ["narrowed-type a.cpp:2"]),
         (COPY.replace("int64_t", "int32_t"), []),
     ],

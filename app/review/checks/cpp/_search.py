@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from posixpath import commonprefix
 
 from app.git.repository import decode
 from app.review.context import Snapshot
@@ -21,17 +22,17 @@ _NAME = re.compile(r"[A-Za-z_]\w*")
 
 
 def files_using(
-    snapshot: Snapshot, names: Iterable[str], pathspecs: Sequence[str] = _ALL_FILES
+    snapshot: Snapshot, names: Iterable[str], pathspecs: Sequence[str] = _ALL_FILES, near: Sequence[str] = ()
 ) -> dict[str, list[Source]]:
     """For each name, the files that have it outside comments and strings."""
-    found = files_mentioning(snapshot, names, pathspecs)
+    found = files_mentioning(snapshot, names, pathspecs, near)
     return {name: [each for each in sources if name in names_in(each)] for name, sources in found.items()}
 
 
 def files_mentioning(
-    snapshot: Snapshot, names: Iterable[str], pathspecs: Sequence[str] = _ALL_FILES
+    snapshot: Snapshot, names: Iterable[str], pathspecs: Sequence[str] = _ALL_FILES, near: Sequence[str] = ()
 ) -> dict[str, list[Source]]:
-    """One search says which file has which name. Names in too many files are left out."""
+    """One search for all names. Too common a name is left out, or gets the files `near` some path."""
     wanted = sorted(set(names))[:MAX_NAMES]
     if not wanted:
         return {}
@@ -43,7 +44,15 @@ def files_mentioning(
     for record in decode(output).split("\n")[:-1]:
         path, _, name = record.rpartition("\0")
         paths.get(name, set()).add(path.removeprefix(f"{snapshot.revision}:"))
-    rare = {name: sorted(found) for name, found in paths.items() if len(found) <= MAX_FILES}
+
+    def distance(path: str) -> tuple[int, str]:
+        return -max((len(commonprefix([path, each])) for each in near[:1]), default=0), path
+
+    rare = {
+        name: sorted(found, key=distance)[:MAX_FILES]
+        for name, found in paths.items()
+        if near or len(found) <= MAX_FILES
+    }
     sources = snapshot.read({path for found in rare.values() for path in found})
     return {name: [sources[path] for path in found if path in sources] for name, found in rare.items()}
 

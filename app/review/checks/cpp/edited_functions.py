@@ -1,4 +1,4 @@
-"""An edit to an existing function that adds a parameter and ignores it, or narrows a variable."""
+"""An edit to an existing function that narrows a variable."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -18,19 +18,6 @@ from app.review.syntax.cpp_headers import headers_of
 from app.review.syntax.cpp_types import bits, type_of
 from app.review.triage import is_test
 
-PARAMETER = Rule(
-    "cpp.ignored-parameter",
-    Priority.P3,
-    0.6,
-    Phrase(
-        "After this change `{function}` does not use its parameter `{name}`, so what callers pass has no "
-        "effect.",
-        "本次变更后，`{function}` 没有使用形参 `{name}`，调用方传入的值不起作用。",
-    ),
-    Phrase(
-        "Use `{name}` where it was meant, or remove it.", "请在本应使用 `{name}` 的地方使用它，或将其删除。"
-    ),
-)
 NARROWED = Rule(
     "cpp.narrowed-type",
     Priority.P2,
@@ -60,23 +47,7 @@ def edited_functions(context: ReviewContext, files: Sequence[ChangedFile]) -> It
         ):
             (old,) = functions_of([file.old], before[new.definition.name])
             if old.parsed and new.parsed:
-                yield from _ignored_parameters(old, new)
                 yield from _narrowed(old, new)
-
-
-def _ignored_parameters(old: Function, new: Function) -> Iterator[Finding]:
-    """One that the change adds and never uses, where the function uses all its others."""
-    unused = [each for each in new.parameters if not each.uses]
-    had = {each.name for each in old.parameters}
-    is_addition = len(new.parameters) > len(old.parameters)
-    if (
-        len(unused) == 1
-        and is_addition
-        and unused[0].name not in had
-        and len(new.body.children) > 1
-        and "unused" not in new.written(unused[0].declaration).lower()
-    ):
-        yield PARAMETER.at(new.path, unused[0].node.line, function=new.definition.name, name=unused[0].name)
 
 
 def _narrowed(old: Function, new: Function) -> Iterator[Finding]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import PurePosixPath
 
@@ -15,7 +16,7 @@ from app.review.source import Source
 from app.review.syntax.cpp import Definition, parse
 from app.review.syntax.cpp_expressions import arguments, callee, is_macro, receiver
 from app.review.syntax.cpp_function import Function
-from app.review.syntax.cpp_headers import headers_of
+from app.review.syntax.cpp_headers import headers_of, record_name
 from app.review.syntax.cpp_tree import Node
 from app.review.syntax.cpp_types import type_of
 
@@ -39,23 +40,61 @@ def signatures(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator
 
 
 def _new_calls(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Finding]:
-    """Only in C, where a name has one signature and no overload can hide in a library's header."""
-    edited = [file for file in files if file.path.endswith(".c")]
-    seen = headers_of(context.head).seen_from(file.new for file in edited if file.new)
-    for file in edited:
-        for function in functions_of(seen[file.path], edited_definitions(file)) if file.new else ():
-            for call in function.calls:
-                if file.touches(call.line, call.end_line) and _differs_in_text(function, call):
-                    yield from _misfit(function, call, seen[file.path])
+    seen = headers_of(context.head).seen_from(file.new for file in files if file.new)
+    for file in files:
+        if file.new:
+            key = ("cpp.signatures", file.diff.old, file.diff.new, [each.blob for each in seen[file.path]])
+            yield from context.cache.get(key, partial(_new_misfits, file, seen[file.path]))
 
 
-def _differs_in_text(function: Function, call: Node) -> bool:
+def _new_misfits(file: ChangedFile, visible: list[Source]) -> list[Finding]:
+    found: list[Finding] = []
+    for function in functions_of(visible, edited_definitions(file)):
+        for call in function.calls:
+            scope = _scope_of(function, call) if file.touches(call.line, call.end_line) else None
+            if scope is not None and _differs_in_text(function, call, scope):
+                misfits = list(_misfit(function, call, visible, scope))
+                found += misfits if misfits and not _is_habit(function, call, scope) else ()
+    return found
+
+
+def _scope_of(function: Function, call: Node) -> str | None:
+    """The class or namespace that is called into: empty for a plain function, None if it cannot be told."""
+    called, owner, name = call.children[0], receiver(call), callee(call)
+    if not name or is_macro(name) or function.variable(called) or (owner and function.is_c):
+        return None
+    if called.kind == "qualified_identifier":
+        return called.code.partition("<")[0].rpartition("::")[0] or None
+    record = type_of(function, owner) if owner and owner.code != "this" else function.owner
+    members = function.declarations.members_of(record)
+    if members.parameters_of(name) and not (called.operator == "." and "_ptr<" in record):
+        inherits_overloads = any(re.search(rf"using\b[^;]*::{name};", each.text) for each in members.sources)
+        return None if inherits_overloads else record_name(record)
+    # A method may inherit the name from a class that is out of sight.
+    return None if owner or function.owner else ""
+
+
+def _differs_in_text(function: Function, call: Node, scope: str) -> bool:
     """A quick look that saves parsing the headers for nearly every call."""
-    declared = (
-        function.declarations.parameters_of(callee(call)) if call.children[0].kind == "identifier" else ()
+    name, given, known = callee(call), len(arguments(call)), function.declarations
+    declared = known.members_of(scope).parameters_of(name) or known.parameters_of(name)
+    for each in declared:
+        count = 0 if each in ("", "void") else each.count(",") + 1
+        if count - each.count("=") <= given <= count or ("..." in each and given >= count - 1):
+            return False
+    return bool(declared)
+
+
+def _is_habit(function: Function, call: Node, scope: str) -> bool:
+    """In C++, a second call of the same shape points to an overload in some library."""
+    name, given = callee(call), len(arguments(call))
+    users = [each for each in function.unit.functions if name in each.raw.text() and not function.is_c]
+    alike = (
+        callee(each) == name and len(arguments(each)) == given and _scope_of(user, each) == scope
+        for user in functions_of(list(function.declarations.sources), users)
+        for each in user.calls
     )
-    counts = {0 if each == "void" else each.count(",") + 1 for each in declared if "..." not in each}
-    return bool(counts) and len(arguments(call)) not in counts and not function.variable(call.children[0])
+    return sum(alike) > 1
 
 
 def _old_calls(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Finding]:
@@ -103,7 +142,7 @@ def _stale_calls(visible: list[Source], old: Definition) -> Iterator[Finding]:
                 yield from _misfit(function, call, visible)
 
 
-def _misfit(function: Function, call: Node, visible: list[Source]) -> Iterator[Finding]:
+def _misfit(function: Function, call: Node, visible: list[Source], scope: str = "") -> Iterator[Finding]:
     name, given = callee(call), len(arguments(call))
     if call.find("ERROR", "parameter_pack_expansion") or function.is_conditional(call.start, call.end):
         return
@@ -113,6 +152,7 @@ def _misfit(function: Function, call: Node, visible: list[Source]) -> Iterator[F
         if name in source.text
         for each in parse(source).definitions
         if each.short_name == name
+        and (not scope or f"::{'::'.join((*each.namespace, each.name))}".endswith(f"::{scope}::{name}"))
     ]
     # A macro may stand for several arguments, and in C an empty list allows any.
     is_open = any(is_macro(callee(each)) for each in arguments(call)) or (

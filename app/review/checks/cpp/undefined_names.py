@@ -1,9 +1,11 @@
 """A name on a new line that nothing declares."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import partial
+from functools import lru_cache, partial
 
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
@@ -14,14 +16,14 @@ from app.review.checks.cpp._search import (
     is_compiled_alone,
     names_in,
     names_on,
-    outside_functions,
 )
 from app.review.context import ChangedFile, ReviewContext
 from app.review.source import Source
 from app.review.syntax.cpp import parse
 from app.review.syntax.cpp_expressions import arguments, callee, is_macro, words
 from app.review.syntax.cpp_function import Function
-from app.review.syntax.cpp_headers import Declarations, headers_of
+from app.review.syntax.cpp_headers import Declarations, headers_of, names_in_macros
+from app.review.syntax.cpp_text import bare_code, without_directives
 from app.review.syntax.cpp_tree import Node
 
 VARIABLE = Rule(
@@ -37,13 +39,14 @@ VARIABLE = Rule(
         "Declare it, or use the name that this function has for it.", "请声明它，或改用本函数中对应的名字。"
     ),
 )
-BORROWED = Rule(
+UNDECLARED = Rule(
     "cpp.undeclared-name",
     Priority.P1,
     0.75,
     Phrase(
-        "`{function}` declares no `{name}`. That name belongs to another function of this file.",
-        "`{function}` 中没有声明 `{name}`，这个名字属于本文件中的另一个函数。",
+        "`{name}` is not a parameter or a local of `{function}`, and neither this file nor its headers "
+        "declare it.",
+        "`{name}` 不是 `{function}` 的形参或局部变量，本文件及其头文件中也没有它的声明。",
     ),
     Phrase(
         "Declare it, or use the name that this function has for it.", "请声明它，或改用本函数中对应的名字。"
@@ -70,81 +73,140 @@ UNKNOWN = Rule(
     Phrase("Check the spelling, or add the definition.", "请检查拼写，或补上定义。"),
 )
 
+_FULL_DEPTH = 8
+_VARIABLE_NAME = re.compile(r"(?!k[A-Z])_?[a-z]")
+_PARAMETER = re.compile(r"(?<=[(,])\s*(?!typename|class)\w[\w ]*[*&]+\s*\w+(?=\s*[,)])")
+# Declared by the C library or by a GPU compiler.
+_BUILT_IN = {"errno", "stdin", "stdout", "stderr", "blockIdx", "threadIdx", "blockDim", "gridDim", "warpSize"}
+_MANY_VALUES = 4
 _MIN_LENGTH = 6
 _SIMILARITY = 0.88
 _ONLY_READS = re.compile(r"CHECK|LOG|ASSERT|EXPECT")
 
 
+@dataclass(frozen=True)
+class _Suspect:
+    name: str
+    finding: Finding
+    in_method: bool
+    # This file shows by itself that the name is the project's, and not a library's.
+    is_own: bool
+
+
 @check("cpp.undefined-names", "cpp")
 def undefined_names(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Finding]:
-    seen = headers_of(context.head).seen_from(file.new for file in files if file.new)
-    suspects: dict[str, Finding] = {}
+    headers = headers_of(context.head)
+    seen = headers.seen_from(file.new for file in files if file.new)
+    suspects: list[_Suspect] = []
     for file in files:
         if file.new:
             key = (
                 "cpp.undefined-names",
                 file.diff.old,
                 file.diff.new,
-                [source.blob for source in seen[file.path]],
+                [each.blob for each in seen[file.path]],
             )
-            suspects |= context.cache.get(key, partial(_suspects, file, seen[file.path]))
-    # The headers that we followed are not all there are, so the repository has the last word.
+            found = context.cache.get(key, partial(_suspects, file, seen[file.path]))
+            deeper = headers.seen_from([file.new], _FULL_DEPTH)[file.path] if found else []
+            suspects += (each for each in found if not any(_declares(source, each) for source in deeper))
+    # A header may rely on what its includer declares, and a library's names show only in their use.
+    users = files_using(
+        context.head, (each.name for each in suspects), near=[each.finding.path for each in suspects]
+    )
     changed = {file.path for file in files}
-    for name, sources in files_using(context.head, suspects).items():
-        finding = suspects[name]
-        others = [source for source in sources if source.path != finding.path]
-        if finding.rule == UNKNOWN.id:
-            is_known = any(
-                source.path not in changed or _outside_functions(source, name) for source in others
-            )
-        else:
-            is_known = any(
-                not is_compiled_alone(source.path) and _outside_functions(source, name) for source in others
-            )
-        yield from () if is_known else [finding]
+    for suspect in suspects:
+        if suspect.name in users:
+            others = [source for source in users[suspect.name] if source.path != suspect.finding.path]
+            yield from () if _is_known(suspect, others, changed) else [suspect.finding]
 
 
-def _suspects(file: ChangedFile, sources: list[Source]) -> dict[str, Finding]:
-    found = {}
-    removed = names_on(file.old, file.diff.removed_lines) if file.old else set()
-    for function in functions_of(sources, edited_definitions(file)):
-        for name, node in (
-            _unbound(function).items() if function.parsed and function.definition.has_body else ()
-        ):
-            was_there = file.old is not None and name in names_in(file.old)
-            is_lost = name in removed and _is_variable(node) and _was_local(file, function, name)
-            local = next((each for each in function.variables if each.name == name), None)
-            if is_lost:
-                found[name] = LOST.at(file.path, node.line, name=name)
-            elif local and _is_variable(node) and file.touches(node.line):
-                found[name] = VARIABLE.at(file.path, node.line, name=name, line=local.node.line)
-            elif _is_variable(node) and file.touches(node.line) and _is_borrowed(function, name):
-                found[name] = BORROWED.at(file.path, node.line, name=name, function=function.definition.name)
-            elif not was_there and (similar := _similar(function, node)):
-                found[name] = UNKNOWN.at(file.path, node.line, name=name, similar=similar)
-    return {
-        name: finding
-        for name, finding in found.items()
-        if not any(_outside_functions(each, name) for each in sources)
-    }
-
-
-def _is_variable(node: Node) -> bool:
-    return node.kind == "identifier" and node.user.kind not in (
-        "call_expression",
-        "qualified_identifier",
-        "template_function",
+def _is_known(suspect: _Suspect, others: list[Source], changed: set[str]) -> bool:
+    if suspect.finding.rule == UNKNOWN.id:
+        return any(source.path not in changed or _declares(source, suspect) for source in others)
+    bare = re.compile(rf"(?<![\w.:])(?<!->){suspect.name}\b(?!\s*[(<]|::)")
+    users = [source for source in others if bare.search(bare_code(source.text))]
+    declaring = sum(Declarations([source]).declares(suspect.name) for source in users)
+    if len(users) > 2 * declaring or not (suspect.is_own or declaring):
+        return True
+    # A source file has all that it needs in the headers that were followed, unless one is a library's.
+    may_borrow = suspect.in_method or not is_compiled_alone(suspect.finding.path)
+    return any(
+        _declares(source, suspect)
+        for source in others
+        if (may_borrow and not is_compiled_alone(source.path))
+        or suspect.finding.path.rpartition("/")[2] in source.text
     )
 
 
-def _unbound(function: Function) -> dict[str, Node]:
-    """The first use of each name that is neither a local nor possibly declared by a macro."""
+def _suspects(file: ChangedFile, sources: list[Source]) -> list[_Suspect]:
+    found = {}
+    removed = names_on(file.old, file.diff.removed_lines) if file.old else set()
+    for function in functions_of(sources, edited_definitions(file)):
+        for name, nodes in (
+            _unbound(function).items() if function.parsed and function.definition.has_body else ()
+        ):
+            node = next((each for each in nodes if file.touches(each.line)), nodes[0])
+            is_lost = name in removed and _is_variable(node) and _was_local(file, function, name)
+            # What the function used before without declaring it comes from somewhere that we cannot see.
+            is_new = _is_variable(node) and all(file.touches(each.line) for each in nodes)
+            local = next((each for each in function.variables if each.name == name), None)
+            is_own = True
+            if is_lost:
+                finding = LOST.at(file.path, node.line, name=name)
+            elif local and is_new:
+                finding = VARIABLE.at(file.path, node.line, name=name, line=local.node.line)
+            elif is_new and _VARIABLE_NAME.match(name) and not _may_be_inherited(function, name):
+                finding = UNDECLARED.at(file.path, node.line, name=name, function=function.definition.name)
+                is_own = _resembles_a_local(function, name)
+            elif not (file.old and name in names_in(file.old)) and (similar := _similar(function, node)):
+                finding = UNKNOWN.at(file.path, node.line, name=name, similar=similar)
+            else:
+                continue
+            found[name] = _Suspect(
+                name, finding, bool(function.owner) or function.definition.kind == "test", is_own
+            )
+    return [each for each in found.values() if not any(_declares(source, each) for source in sources)]
+
+
+def _is_variable(node: Node) -> bool:
+    return node.user.kind not in ("call_expression", "qualified_identifier", "template_function")
+
+
+def _unbound(function: Function) -> dict[str, list[Node]]:
+    """The uses of each name that is neither a local nor possibly declared by a macro."""
     nodes = [node for node in function.body.find("identifier") if node.code and not function.variable(node)]
-    declared = {node.code for node in nodes if _is_declared_here(node)}
+    declared = _BUILT_IN | {node.code for node in nodes if _is_declared_here(node)}
+    # The template's parameters, and any that did not parse as a plain variable.
+    head = function.definition.raw.parent() or function.definition.raw
+    start = head.range().start.index if head.kind() == "template_declaration" else function.node.start
+    declared |= {*re.findall(r"\w+", function.unit.text[start : function.body.start])}
     for call in function.calls:
-        if is_macro(callee(call)) and not _ONLY_READS.search(callee(call)):
-            declared |= {each.code for each in arguments(call)}
-    return {node.code: node for node in reversed(nodes) if node.code not in declared}
+        free = {
+            each.code for each in arguments(call) if each.kind == "identifier" and not function.variable(each)
+        }
+        if free - declared and _may_take_names(function, call):
+            declared |= free
+    uses = defaultdict(list)
+    for node in nodes:
+        if node.code not in declared:
+            uses[node.code].append(node)
+    return uses
+
+
+def _may_take_names(function: Function, call: Node) -> bool:
+    """A macro may declare its argument or use it as a field's name, unless it plainly passes values on."""
+    name = callee(call)
+    passes_values = sum(bool(function.variable(each)) for each in arguments(call)) >= _MANY_VALUES
+    is_plain = bool(_ONLY_READS.search(name)) or passes_values
+    return not is_plain and (
+        is_macro(name) or name == "offsetof" or function.declarations.defines_macro(name)
+    )
+
+
+def _may_be_inherited(function: Function, name: str) -> bool:
+    """Named like a member, in a class whose base may be a library's."""
+    is_member = function.owner and re.search(r"^m?_|_$", name)
+    return bool(is_member) and not function.declarations.has_no_base(function.owner)
 
 
 def _is_declared_here(node: Node) -> bool:
@@ -187,12 +249,30 @@ def _is_slip(one: list[str], other: list[str]) -> bool:
     )
 
 
-def _outside_functions(source: Source, name: str) -> bool:
-    return name in source.text and re.search(rf"\b{name}\b", outside_functions(source)) is not None
+def _declares(source: Source, suspect: _Suspect) -> bool:
+    if suspect.name not in source.text or suspect.name not in names_in(source):
+        return False
+    return suspect.name in _visible_names(source, suspect.in_method)
 
 
-def _is_borrowed(function: Function, name: str) -> bool:
-    """Declared in another function of the file, which is where the line was copied from."""
-    # A method may have a member of that name, from a base class that we cannot see.
-    is_free = function.definition.kind == "function" and name[0].islower()
-    return is_free and Declarations([function.unit.source]).type_of(name) != ""
+@lru_cache(maxsize=512)
+def _visible_names(source: Source, in_method: bool) -> set[str]:
+    """A prototype's parameters are visible nowhere, and fields only in methods."""
+    code = bare_code(source.text)
+    pieces, position = [], 0
+    for each in parse(source).definitions:
+        if each.declarator or each.has_body or (each.kind == "property" and not in_method):
+            span = each.raw.range()
+            pieces += [code[position : span.start.index], each.short_name if each.kind != "property" else ""]
+            position = max(position, span.end.index)
+    outside = without_directives(" ".join([*pieces, code[position:]]))
+    return {*re.findall(r"\w+", _PARAMETER.sub("", outside)), *names_in_macros(code)}
+
+
+def _resembles_a_local(function: Function, name: str) -> bool:
+    """Declared in the function that the line was copied from, or a word away from a local's name."""
+    own = set(words(name))
+    theirs = (set(words(each.name)) for each in function.variables)
+    return Declarations([function.unit.source]).declares(name) or any(
+        own & each and len(own ^ each) == 1 for each in theirs
+    )

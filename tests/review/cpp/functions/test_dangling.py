@@ -3,6 +3,7 @@ import pytest
 from app.review.checks.cpp.functions.dangling import find
 
 FAULTS = [
+    ("dangling-temporary", "void f(O o) { auto axes = o.value_or(at::IntArrayRef({0, 1})); use(axes); }"),
     ("dangling-temporary", "std::string Name();\nvoid f() { const char *p = Name().c_str(); use(p); }"),
     ("dangling-temporary", "std::vector<long> Dims();\nvoid f() { at::IntArrayRef d = Dims(); use(d); }"),
     ("dangling-local", "char *f() { char b[8]; return b; }"),
@@ -16,6 +17,7 @@ FAULTS = [
     ),
 ]
 SOUND = [
+    "void f() { auto t = make(at::IntArrayRef({0, 1})); use(t); }",
     "const std::string& Name();\nvoid f() { const char *p = Name().c_str(); use(p); }",
     "char *f() { static char b[8]; return b; }",
     "void f(M m) { for (auto& e : m) { if (old(e)) { m.erase(e); break; } } }",

@@ -3,6 +3,8 @@ import pytest
 from app.review.checks.cpp.functions.formats import find
 
 FAULTS = [
+    ("format-width", 'void f(int64_t a, size_t b) { printf("%d %u", a, b); }'),
+    ("format-type", 'struct A { int n; };\nstruct B { char *n; };\nvoid f(A *a) { printf("%s", a->n); }'),
     ("format-arguments", 'void f(int a) { printf("%d of %d", a); }'),
     ("format-arguments", 'void f(int a) { APP_LOGE(tag, "%" PRIu64 " of %s", a); }'),
     (
@@ -16,6 +18,7 @@ FAULTS = [
     ("format-type", 'void f(char *s, double *x) { sscanf(s, "%f", x); }'),
 ]
 SOUND = [
+    'void f(int64_t a, size_t b) { printf("%" PRId64 " %zu", a, b); }',
     'void f(std::string s, int n) { printf("%-*s 100%%", n, s.c_str()); }',
     'void f(int a) { CHECK(a, "over 50%d", " of ", a); }',
     'void f() { printf("%" WIDTH_FORMAT " %d", 1, 2); }',

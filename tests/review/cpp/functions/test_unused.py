@@ -3,6 +3,7 @@ import pytest
 from app.review.checks.cpp.functions.unused import find
 
 FAULTS = [
+    ("unused-computation", "#define TWICE(total) total * 2\nvoid f(int n) { int total = round(n * 2); }"),
     ("unused-value", "void f(Tensor input) { Tensor input_trans = input.t(); run(input); }"),
     (
         "unused-value",

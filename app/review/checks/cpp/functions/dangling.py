@@ -56,6 +56,10 @@ _OWNER = re.compile(r"(?:\w+::)*(?:string|(?:vector|SmallVector|array)<.*>|DimVe
 def find(function: Function) -> Iterator[Finding]:
     for target, value in assignments(function.node):
         source, variable = _viewed(value.bare), function.variable(target)
+        if variable and (listed := _viewed_list(variable, source)):
+            yield TEMPORARY.at(
+                function.path, value.line, value.end_line, name=target.text, source=listed.text
+            )
         type_ = variable.type if variable else type_of(function, target) if source is not value.bare else ""
         if not (_VIEW.fullmatch(type_) or (source is not value.bare and type_.endswith(("*", "auto")))):
             continue
@@ -82,6 +86,16 @@ def find(function: Function) -> Iterator[Finding]:
 def _viewed(value: Node) -> Node:
     owner = receiver(value)
     return owner.bare if owner and callee(value) in ("c_str", "data") else value
+
+
+def _viewed_list(variable: Variable, value: Node) -> Node | None:
+    """The braced list in `ArrayRef({1, 2})`, which ends with the statement, as a fallback value too."""
+    made = arguments(value)[0] if callee(value) == "value_or" and arguments(value) else value
+    is_view = callee(made).endswith("ArrayRef") and (
+        variable.type == "auto" or _VIEW.fullmatch(variable.type)
+    )
+    lists = [each for each in arguments(made) if each.kind == "initializer_list"] if is_view else []
+    return lists[0] if lists and lists[0].children else None
 
 
 def _makes_owner(function: Function, source: Node) -> bool:

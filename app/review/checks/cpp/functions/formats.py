@@ -10,7 +10,7 @@ from app.review.syntax.cpp_expressions import STRINGS, arguments, callee, is_mac
 from app.review.syntax.cpp_function import Function
 from app.review.syntax.cpp_text import UNKNOWN_TEXT
 from app.review.syntax.cpp_tree import Node
-from app.review.syntax.cpp_types import FLOATS, bits, is_container, is_scalar, type_of
+from app.review.syntax.cpp_types import FLOATS, bits, is_container, is_scalar, is_status, type_of
 
 COUNT = Rule(
     "cpp.format-arguments",
@@ -49,11 +49,27 @@ TYPE = Rule(
         "请改用与该类型匹配的转换说明，或转换参数（`std::string` 请使用 `.c_str()`）。",
     ),
 )
+WIDTH = Rule(
+    "cpp.format-width",
+    Priority.P3,
+    0.8,
+    Phrase(
+        "`{argument}` is a 64-bit `{type}`, but `{callee}` reads it as the 32-bit `{conversion}`, so "
+        "large values are printed wrongly.",
+        "`{argument}` 是 64 位的 `{type}`，而 `{callee}` 按 32 位的 `{conversion}` 读取它，"
+        "较大的值会被错误地输出。",
+    ),
+    Phrase(
+        "Use a 64-bit conversion, such as `PRId64` or `%zu`.",
+        "请改用 64 位的转换说明，如 `PRId64` 或 `%zu`。",
+    ),
+)
 
+_NARROW = re.compile(r"%[^a-zA-Z]*[diuxX]")
 _CONVERSION = re.compile(r"%(?:%|[-+#0']*(\*|\d*)(?:\.(\*|\d*))?(hh|ll|[hlLjzt]|I64|)([diuoxXfFeEgGcsp]))")
 _LIBRARY = re.compile(r"_?(?:f|s|sn|d|as)?printf(?:_s)?")
 _LIKE_PRINTF = re.compile(
-    r"(?i).*(?:printf|log[diwe]?$|log_(?:[diwe]|print|debug|info|warn|error)$|format(?:string)?$)"
+    r"(?i).*(?:printf|log[diwe]?$|log_(?:[diwe]|print|debug|info|warn(?:ing)?|error)$|format(?:string)?$)"
 )
 _SCANNED = {"f": "float", "lf": "double", "Lf": "long double"}
 # So many other calls in the file must fit their formats before an unknown function counts as printf.
@@ -109,8 +125,20 @@ def _printed(function: Function, call: Node, text: str, values: list[Node]) -> I
             last=last,
         )
         return
-    for conversion, value in zip(wanted, values, strict=True):
-        if _misfits(conversion[-1], type_ := type_of(function, value)):
+    typed = [(each, value, type_of(function, value)) for each, value in zip(wanted, values, strict=True)]
+    truncated = [each for each in typed if bits(each[2]) == 64 and _NARROW.fullmatch(each[0])]
+    for conversion, value, type_ in truncated[:1]:
+        yield WIDTH.at(
+            function.path,
+            call.line,
+            call.end_line,
+            argument=value.text,
+            type=type_,
+            callee=name,
+            conversion=conversion,
+        )
+    for conversion, value, type_ in typed:
+        if _misfits(conversion[-1], type_):
             is_certain = type_ == "string" and conversion[-1] == "s" and value.kind != "binary_expression"
             fixed = (
                 function.with_replacement(value, f"{function.written(value)}.c_str()") if is_certain else None
@@ -131,7 +159,7 @@ def _misfits(letter: str, type_: str) -> bool:
     if is_container(type_):
         return True
     if letter == "s":
-        return is_scalar(type_) and not type_.endswith("*")
+        return (is_scalar(type_) or is_status(type_)) and not type_.endswith("*")
     if letter in "fFeEgG":
         return bool(bits(type_)) or type_ == "char*"
     return letter in "diuc" and type_ in (*FLOATS, "char*")

@@ -12,6 +12,7 @@ from app.review.syntax.cpp_expressions import (
     callee,
     integer,
     is_constant,
+    last_name,
     operands,
     sides,
     words,
@@ -60,19 +61,20 @@ PRODUCT = Rule(
 )
 
 _EXTENTS = {"offset", "total", "bytes", "size", "numel", "length"}
-_ELEMENT_COUNTS = ("numel", "nbytes", "multiply_integers")
+_ELEMENT_COUNTS = ("numel", "nbytes", "multiply_integers", "NumElements", "GetShapeSize")
+_WHOLE = re.compile(r"(?i)numel_?$|file_?(?:size|len|(?:num_?)?bytes|offset)")
+_WORKERS = re.compile(r"(?i)thread|core|worker|rank")
 _INT_PARSERS = ("atoi", "stoi")
 
 
 def find(function: Function) -> Iterator[Finding]:
-    for target, value in ((target, value.bare) for target, value in assignments(function.node)):
-        if reason := _too_narrow(function, value):
-            narrow, needs_float = reason
-            wide = type_of(function, target)
-            if wide in FLOATS if needs_float else bits(wide) == 64:
-                yield LATE.at(
-                    function.path, value.line, value.end_line, value=value.text, narrow=narrow, wide=wide
-                )
+    for target, value in _stores(function):
+        reason = _too_narrow(function, value)
+        wide = type_of(function, target) if reason else ""
+        if reason and (wide in FLOATS if reason[1] else bits(wide) == 64):
+            yield LATE.at(
+                function.path, value.line, value.end_line, value=value.text, narrow=reason[0], wide=wide
+            )
         elif (
             _is_large(function, value)
             and 0 < (width := bits(type_of(function, target))) < 64
@@ -93,6 +95,14 @@ def find(function: Function) -> Iterator[Finding]:
         )
         if inner.operator == "/" and bits(narrow := type_of(function, inner)):
             yield LATE.at(function.path, inner.line, value=inner.text, narrow=narrow, wide="double")
+
+
+def _stores(function: Function) -> Iterator[tuple[Node, Node]]:
+    """Assignments, and the member initialisers of a constructor."""
+    yield from ((target, value.bare) for target, value in assignments(function.node))
+    for each in function.node.find("field_initializer"):
+        if len(arguments(each)) == 1:
+            yield each.children[0], arguments(each)[0].bare
 
 
 def _product(function: Function, target: Node, value: Node) -> Iterator[Finding]:
@@ -143,7 +153,9 @@ def _too_narrow(function: Function, value: Node) -> tuple[str, bool] | None:
 
 
 def _is_large(function: Function, value: Node, depth: int = 0) -> bool:
-    """A count of all a tensor's elements, or a sum or multiple of one."""
+    """A file's size or a count of all a tensor's elements, or a sum, multiple or share of one."""
+    if _WHOLE.search(last_name(value)) and bits(type_of(function, value)) == 64:
+        return True
     if variable := function.variable(value):
         is_wide = variable.type == "auto" or bits(variable.type) == 64
         return (
@@ -155,8 +167,10 @@ def _is_large(function: Function, value: Node, depth: int = 0) -> bool:
         )
     if value.kind == "binary_expression" and value.operator in ("+", "*", "-"):
         return any(_is_large(function, side, depth) for side in sides(value))
-    if value.kind == "binary_expression" and value.operator == "/" and value.user.operator == "*":
-        return _is_large(function, sides(value)[0], depth)
+    if value.kind == "binary_expression" and value.operator == "/":
+        dividend, divisor = sides(value)
+        is_share = value.user.operator == "*" or bool(_WORKERS.search(last_name(divisor)))
+        return is_share and _is_large(function, dividend, depth)
     if value.kind == "conditional_expression":
         return any(_is_large(function, side.bare, depth) for side in value.children[-2:])
     return callee(value) in _ELEMENT_COUNTS or (callee(value) == "va_arg" and "longlong" in value.code)

@@ -8,6 +8,8 @@ from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule
 from app.review.syntax.cpp_expressions import (
+    JUMPS,
+    arguments,
     call_taking,
     callee,
     chains,
@@ -15,8 +17,10 @@ from app.review.syntax.cpp_expressions import (
     expression_of,
     guards,
     has_effects,
+    implied,
     is_assertion,
     is_macro,
+    never_returns,
     operands,
     statements,
     tested,
@@ -60,6 +64,8 @@ FORGOTTEN = Rule(
     Phrase("Guard this use in the same way.", "请为此处加上同样的判空。"),
 )
 
+_INVERTS = re.compile(r"(?i)false|not|_(?:ne|eq)$")
+
 
 def find(function: Function) -> Iterator[Finding]:
     used = {
@@ -74,6 +80,12 @@ def find(function: Function) -> Iterator[Finding]:
                 later = [use for each in parts[index + 1 :] for use in _unguarded(each, pointer)]
                 yield from _report(KNOWN, function, later, pointer, part)
     yield from _forgotten_tests(function, used) if function.parsed else ()
+    for condition, truth, region in _regions(function) if used and function.parsed else ():
+        for pointer, way in implied(condition, truth).items():
+            if pointer in used and not way:
+                yield from _report(
+                    KNOWN, function, _uses_until_set(function, region, pointer), pointer, condition
+                )
     for condition, branch in guards(function.node):
         for pointer in sorted(used & _null_when_true(condition)):
             yield from _report(
@@ -82,6 +94,47 @@ def find(function: Function) -> Iterator[Finding]:
             yield from _report(
                 LATE, function, _earlier_uses(function, condition, pointer), pointer, condition
             )
+
+
+def _regions(function: Function) -> Iterator[tuple[Node, bool, list[Node]]]:
+    """Each condition, with an outcome and the code that runs only after that outcome."""
+    for branch in function.node.find("if_statement", "conditional_expression", "while_statement"):
+        condition = branch["condition"]
+        # The branch of a plain test is left to `_uses_while_null`.
+        if branch.kind != "if_statement" or len(operands(condition, "&&")) > 1:
+            yield condition, True, statements(branch.get("consequence") or branch["body"])
+        if otherwise := branch.get("alternative"):
+            yield condition, False, statements(otherwise)
+        elif branch.kind == "if_statement" and _leaves(branch["consequence"]):
+            yield condition, False, _after(branch)
+    for call in function.calls:
+        given, name = arguments(call), callee(call)
+        if name.endswith("_IF") and len(given) > 1 and "return" in function.written(call):
+            yield given[0], False, _after(call.user)
+        # `CHECK(condition, log(), ...)` leaves on true in some projects and on false in others.
+        elif is_assertion(call) and not _INVERTS.search(name) and not any(map(callee, given[1:2])):
+            yield given[0], True, _after(call.user)
+
+
+def _leaves(branch: Node) -> bool:
+    return any(last.kind in JUMPS or never_returns(last) for last in statements(branch)[-1:])
+
+
+def _after(statement: Node) -> list[Node]:
+    return statement.following() if statement.user.kind == "compound_statement" else []
+
+
+def _uses_until_set(function: Function, region: list[Node], pointer: str) -> list[Node]:
+    is_local = any(variable.name == pointer for variable in function.variables)
+    for each in region:
+        if each.kind in ("labeled_statement", "case_statement") or _may_set(function, each, pointer):
+            break
+        # Any call, and any write to what holds it, may set a pointer that is not the function's own.
+        if not is_local and each.kind != "return_statement" and has_effects(each):
+            break
+        if uses := _unguarded(each, pointer):
+            return uses
+    return []
 
 
 def _forgotten_tests(function: Function, used: set[str]) -> Iterator[Finding]:
@@ -95,6 +148,7 @@ def _forgotten_tests(function: Function, used: set[str]) -> Iterator[Finding]:
             and variable
             and not variable.may_change
             and not branch.get("alternative")
+            and not _leaves(branch["consequence"])
             and all(use.start >= branch.start for use in variable.uses)
         ):
             plain = takewhile(
@@ -204,7 +258,7 @@ def _may_set(function: Function, root: Node, pointer: str) -> bool:
     calls = [call for call in root.find("call_expression") if not re.search(r"(?i)log|print", callee(call))]
     is_local = any(variable.name == pointer for variable in function.variables)
     return (
-        any(call_taking(node) in calls for node in mentions)
+        any(call_taking(node) in calls and function.may_change_through(node) for node in mentions)
         if is_local
         else bool(calls) and not dereferences(root, pointer)
     )

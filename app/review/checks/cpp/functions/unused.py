@@ -16,6 +16,7 @@ from app.review.syntax.cpp_expressions import (
     is_constant,
     last_name,
     receiver,
+    uncast,
     words,
 )
 from app.review.syntax.cpp_function import Function, Variable
@@ -73,7 +74,7 @@ def find(function: Function) -> Iterator[Finding]:
         if use := _stand_in(function, variable):
             line = use.line if variable.is_parameter else variable.node.line
             yield RULE.at(function.path, line, name=variable.name, twin=use.code, line=use.line)
-        elif variable.value and _is_computed(function, variable.value.bare) and not variable.is_parameter:
+        elif variable.value and _is_computed(function, uncast(variable.value)) and not variable.is_parameter:
             yield COMPUTED.at(
                 function.path, variable.node.line, name=variable.name, value=variable.value.text
             )
@@ -88,7 +89,7 @@ def _should_be_used(function: Function, variable: Variable) -> bool:
         (has_value or variable.is_parameter)
         and not is_test(function.path)
         and not _KEEPS_WORKING.search(variable.declaration.text.partition("=")[0])
-        and not function.is_conditional(variable.scope.start, variable.scope.end)
+        and not (variable.is_parameter and function.is_conditional(variable.scope.start, variable.scope.end))
         and (variable.is_parameter or not function.declarations.is_in_macro(variable.name))
     )
 
@@ -98,7 +99,9 @@ def _is_computed(function: Function, value: Node) -> bool:
     inputs = {function.variable(each) for each in value.find("identifier")} - {None}
     if value.kind in ("binary_expression", "conditional_expression"):
         return bool(inputs)
-    return len(inputs) > 1 and bool(callee(value)) and not receiver(value)
+    given = arguments(value) if callee(value) else []
+    worked_out = any(each.kind == "binary_expression" for each in given)
+    return bool(given) and ((bool(inputs) and worked_out) or (len(inputs) > 1 and not receiver(value)))
 
 
 def _stand_in(function: Function, unused: Variable) -> Node | None:
