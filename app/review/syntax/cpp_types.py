@@ -80,6 +80,9 @@ def type_of(function: Function, expression: Node, depth: int = 0) -> str:
             return "bool"
         case "sizeof_expression":
             return "size_t"
+        case "identifier" if len(node.code) == 1:
+            # A counter that some macro declares. Any namesake is another function's.
+            return ""
         case "identifier" | "field_identifier" | "field_expression":
             record = of(node.children[0]) if node.children else function.owner
             return _declared_type(function, record, last_name(node))

@@ -30,10 +30,16 @@ def introduced(found: Iterable[Finding], earlier: Iterable[Finding]) -> list[Fin
 
 def functions_of(sources: list[Source], definitions: list[Definition]) -> Iterator[Function]:
     """`sources` is the file and then its headers."""
-    declarations = Declarations(sources)
+    declarations = _declarations(tuple(sources))
     for definition in {id(each.raw): each for each in definitions}.values():
         if definition.has_body or definition.kind == "variable":
             yield Function(parse(sources[0]), definition, declarations)
+
+
+@lru_cache(maxsize=256)
+def _declarations(sources: tuple[Source, ...]) -> Declarations:
+    """Shared, so that one check's lookups serve the next."""
+    return Declarations(sources)
 
 
 def _gist(finding: Finding) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """An edit to an existing function that narrows a variable."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -33,6 +34,7 @@ NARROWED = Rule(
 @check("cpp.edited-functions", "cpp")
 def edited_functions(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Finding]:
     edited = [file for file in files if file.old and file.new and not is_test(file.path)]
+    edited = [file for file in edited if _may_narrow(file)]
     seen = headers_of(context.head).seen_from(file.new for file in edited if file.new)
     for file in edited:
         assert file.old and file.new
@@ -48,6 +50,12 @@ def edited_functions(context: ReviewContext, files: Sequence[ChangedFile]) -> It
             (old,) = functions_of([file.old], before[new.definition.name])
             if old.parsed and new.parsed:
                 yield from _narrowed(old, new)
+
+
+def _may_narrow(file: ChangedFile) -> bool:
+    """Far quicker than reading both versions of each function."""
+    removed, added = (re.findall(r"\w+", " ".join(lines)) for lines in (file.removed_text, file.added_text))
+    return any(bits(word) == 64 for word in removed) and any(0 < bits(word) < 64 for word in added)
 
 
 def _narrowed(old: Function, new: Function) -> Iterator[Finding]:

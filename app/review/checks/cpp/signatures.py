@@ -59,9 +59,11 @@ def _new_misfits(file: ChangedFile, visible: list[Source]) -> list[Finding]:
 
 
 def _scope_of(function: Function, call: Node) -> str | None:
-    """The class or namespace that is called into: empty for a plain function, None if it cannot be told."""
+    """The class or namespace that is called into: empty for a plain function, None if none is in doubt."""
     called, owner, name = call.children[0], receiver(call), callee(call)
     if not name or is_macro(name) or function.variable(called) or (owner and function.is_c):
+        return None
+    if all(_fits(each, len(arguments(call))) for each in function.declarations.parameters_of(name)):
         return None
     if called.kind == "qualified_identifier":
         return called.code.partition("<")[0].rpartition("::")[0] or None
@@ -78,11 +80,12 @@ def _differs_in_text(function: Function, call: Node, scope: str) -> bool:
     """A quick look that saves parsing the headers for nearly every call."""
     name, given, known = callee(call), len(arguments(call)), function.declarations
     declared = known.members_of(scope).parameters_of(name) or known.parameters_of(name)
-    for each in declared:
-        count = 0 if each in ("", "void") else each.count(",") + 1
-        if count - each.count("=") <= given <= count or ("..." in each and given >= count - 1):
-            return False
-    return bool(declared)
+    return bool(declared) and not any(_fits(each, given) for each in declared)
+
+
+def _fits(parameters: str, given: int) -> bool:
+    count = 0 if parameters in ("", "void") else parameters.count(",") + 1
+    return given >= count - 1 if "..." in parameters else count - parameters.count("=") <= given <= count
 
 
 def _is_habit(function: Function, call: Node, scope: str) -> bool:

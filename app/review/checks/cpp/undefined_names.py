@@ -180,6 +180,9 @@ def _unbound(function: Function) -> dict[str, list[Node]]:
     head = function.definition.raw.parent() or function.definition.raw
     start = head.range().start.index if head.kind() == "template_declaration" else function.node.start
     declared |= {*re.findall(r"\w+", function.unit.text[start : function.body.start])}
+    # `node *ALLOCATE(n);` parses as a variable that is named after the macro.
+    made = (each.value.text for each in function.variables if each.value and is_macro(each.name))
+    declared |= {name for text in made for name in re.findall(r"\w+", text)}
     for call in function.calls:
         free = {
             each.code for each in arguments(call) if each.kind == "identifier" and not function.variable(each)
@@ -205,7 +208,7 @@ def _may_take_names(function: Function, call: Node) -> bool:
 
 def _may_be_inherited(function: Function, name: str) -> bool:
     """Named like a member, in a class whose base may be a library's."""
-    is_member = function.owner and re.search(r"^m?_|_$", name)
+    is_member = function.owner and (re.search(r"^m?_|_$", name) or len(words(name)) == 1)
     return bool(is_member) and not function.declarations.has_no_base(function.owner)
 
 
