@@ -117,8 +117,8 @@ def _forge(runtime: Runtime, forge: Forge) -> Iterator[Result]:
 def _repository(runtime: Runtime, forge: Forge, info: RepositoryInfo) -> Iterator[Result]:
     ref, login = RepositoryRef(forge.name, info.name), forge.own_login()
     mode, access = runtime.mode_of(ref), forge.access(info.name, login)
-    if mode is Mode.GATE and Access.UNKNOWN < access < Access.PUSH:
-        yield "fault", f"{info.name}: {login} cannot push, so it cannot merge; give it write or admin rights"
+    if mode is Mode.GATE and access < Access.PUSH:
+        yield "fault", f"{info.name}: {login} cannot push, as far as it can see; give it admin rights"
     people = (person for person in forge.pushers(info.name) if person != login)
     if (person := next(people, None)) and forge.access(info.name, person) is Access.UNKNOWN:
         remedy = f"give {login} the rights in docs/{forge.settings.kind}.md"

@@ -19,7 +19,8 @@ BUILD_SECONDS = 1
 
 
 def run_demo(*, stay: bool) -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):  # a shell starts a background job with SIGINT ignored
+        signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="menshen-demo-")))
         _say("Starting Gitea (the first time, it is downloaded from conda-forge)…")
@@ -53,7 +54,8 @@ def run_demo(*, stay: bool) -> None:
         )
         if stay:
             _say("\nCtrl-C stops everything.")
-            signal.pause()
+        while stay:
+            time.sleep(0.5)
 
 
 def _say(text: str) -> None:

@@ -47,7 +47,7 @@ def test_a_quiet_repository_costs_one_call_a_sweep_however_many_are_open(stage, 
     for pr in [scene.community.open(scene.repository) for _ in range(3)]:
         if kind == "github":  # or it would be polled for a check
             pr.report("success")
-    scene.run_for(240)
+    scene.run_for(900)  # the sweep's looks at them are spread over several minutes
     calls = [call for call in scene.run_for(180) if call.repository]
     assert [call.path for call in calls] == [f"/repos/{scene.repository}/pulls"] * 3
 

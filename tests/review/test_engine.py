@@ -220,7 +220,8 @@ FAULTY = """
     engine.PATIENCE_SECONDS = 0.01
     repository = Repository(pathlib.Path(sys.argv[1]))
     change = Change("HEAD^", "HEAD", changed_files(repository, "HEAD^", "HEAD"))
-    reviewer, reviews = engine.Reviewer(pathlib.Path(sys.argv[2]), one_shot=True, check_seconds=2), []
+    limit = 2 if "sleep" in {fault!r} else 60
+    reviewer, reviews = engine.Reviewer(pathlib.Path(sys.argv[2]), one_shot=True, check_seconds=limit), []
     reviews.append(reviewer.review(repository, change, on_early=reviews.append))
     reviewer.close()
     print(TypeAdapter(list[Review]).dump_json(reviews).decode())

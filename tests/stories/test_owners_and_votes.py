@@ -1,5 +1,6 @@
 import sqlite3
 import subprocess
+import time
 
 from tests.community import NO_CI, Story
 
@@ -61,8 +62,11 @@ def test_a_retarget_drops_votes_and_ci(community, people):
     pr.report("success")
     pr.say(people.bob, "/approve")
     pr.expect_labels("approved", "ci-pipeline-passed")
+    pr.report("pending", "slow build")
+    time.sleep(1)  # Gitea counts in seconds
     people.ann.retarget(pr.pull, "release")
     pr.expect_labels()
+    pr.report("success", "slow build")
     pr.expect_blocked("No CI result", "`/approve`")
 
 

@@ -118,10 +118,9 @@ class Gitea(GitHubStyleForge):
         return list(filter(None, map(payloads.history_entry, timeline)))
 
     def checks(self, repository: str, commit: str) -> list[Job]:
-        # The combined state covers one page only, so each status is read.
-        return [
-            payloads.check(item) for item in paged(self.api, f"/repos/{repository}/commits/{commit}/status")
-        ]
+        # Each status ever posted, since the combined one covers a page only and says nothing of beginnings.
+        path = f"/repos/{repository}/commits/{commit}/statuses"
+        return payloads.checks(paged(self.api, path, sort="leastindex"))
 
     def required_checks(self, repository: str, branch: str) -> list[str]:
         found = self.api.get(f"/repos/{repository}/branches/{quote(branch)}")

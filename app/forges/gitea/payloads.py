@@ -1,6 +1,7 @@
 """Gitea's JSON objects as our types."""
 
 import json
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -88,15 +89,22 @@ def review(data: Any) -> Comment | None:
     )
 
 
-def check(data: Any) -> Job:
-    return Job(
-        name=data["context"],
-        state=_JOB_STATES.get(data["status"], JobState.FAILED),
-        reported_at=datetime.fromisoformat(data["created_at"]),
-        url=data["target_url"] or None,
-        id=str(data["id"]),
-        reporter=login(data["creator"]),
-    )
+def checks(statuses: Iterable[Any]) -> list[Job]:
+    """The latest under each name. A result began with the pending status just before it, if there is one."""
+    latest: dict[str, Job] = {}
+    for data in sorted(statuses, key=lambda item: item["id"]):
+        before, state = latest.get(data["context"]), _JOB_STATES.get(data["status"], JobState.FAILED)
+        ends_a_run = before is not None and not before.finished and state is not JobState.RUNNING
+        latest[data["context"]] = Job(
+            name=data["context"],
+            state=state,
+            started_at=before.reported_at if before and ends_a_run else None,
+            reported_at=datetime.fromisoformat(data["created_at"]),
+            url=data["target_url"] or None,
+            id=str(data["id"]),
+            reporter=login(data["creator"]),
+        )
+    return list(latest.values())
 
 
 def history_entry(data: Any) -> HistoryEntry | None:

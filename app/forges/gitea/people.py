@@ -19,8 +19,7 @@ def paged(api: Api, path: str, **query: Any) -> Iterator[Any]:
     seen = 0
     for page in count(1):
         response = api.request("GET", path, params={**query, "page": page, "limit": PAGE_SIZE})
-        data = response.json()
-        items = (data["statuses"] if isinstance(data, dict) else data) or []
+        items = response.json() or []
         yield from items
         seen += len(items)
         if not items or seen >= int(response.headers.get("x-total-count", seen + 1)):
