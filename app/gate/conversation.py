@@ -69,7 +69,9 @@ class Conversation:
         return [said for said in self._permitted if said.command in wanted]
 
     def new(self, *wanted: Command) -> list[Said]:
-        return [said for said in self.all(*wanted) if self._is_new(said.remark)]
+        """A comment that waits will be new again at the next decision, and must not act twice."""
+        ready = (said for said in self.all(*wanted) if said.remark.comment.id not in self._waiting)
+        return [said for said in ready if self._is_new(said.remark)]
 
     def reply(self, said: Said, *messages: Message) -> None:
         if not said.by_button:

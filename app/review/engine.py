@@ -16,7 +16,7 @@ from app.domain.review import FileStatus, FileVerdict, Finding, Review, Summary
 from app.domain.text import Phrase
 from app.git.repository import Repository
 from app.review.job import CRASHED, OUT_OF_TIME, SKILL, SUMMARY, Job, Lane, Outcome
-from app.review.pool import Pool
+from app.review.pool import Pool, tidily
 
 if TYPE_CHECKING:
     from app.config.review_policy import ReviewPolicy
@@ -117,7 +117,8 @@ class Reviewer:
         return outcome
 
     def _in_child(self, pool: ProcessPool, function: Callable[..., Value], *arguments: object) -> Value:
-        return self._result(pool.schedule(function, arguments, timeout=self._check_seconds * 3))
+        future: Future[Value] = pool.schedule(tidily, (function, *arguments), timeout=self._check_seconds * 3)
+        return self._result(future)
 
     def _result(self, future: Future[Value]) -> Value:
         # A pool that is stopped leaves its futures pending for ever.
@@ -128,7 +129,7 @@ class Reviewer:
 
 
 def _start(pool: ProcessPool, job: Job, lane: Lane, only: frozenset[str] | None = None) -> Future[Outcome]:
-    return pool.schedule(_analyse, (job, lane, only), timeout=LANE_SECONDS)
+    return pool.schedule(tidily, (_analyse, job, lane, only), timeout=LANE_SECONDS)
 
 
 def _analyse(job: Job, lane: Lane, only: frozenset[str] | None) -> Outcome:

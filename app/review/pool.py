@@ -6,9 +6,12 @@ import multiprocessing.connection
 import os
 import resource
 import signal
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
+from typing import TypeVar
 
 from pebble import CONSTS, ProcessPool
 
@@ -22,6 +25,11 @@ MIN_PROCESSES = 3
 MAX_PROCESSES = 6
 # A child that has done this many tasks is replaced, which returns the memory of its caches.
 TASKS_PER_PROCESS = 500
+# About 100 MiB of objects.
+KEPT_BLOCKS = 1_000_000
+
+Value = TypeVar("Value")
+_CACHED = type(cache(print))
 
 
 class Pool:
@@ -89,6 +97,19 @@ class Pool:
             self._processes.stop()  # type: ignore[no-untyped-call]
             self._processes.join()
             self._processes = None
+
+
+def tidily(function: Callable[..., Value], *arguments: object) -> Value:
+    """In a child. Parse trees are cached by their number, and those of a large change come to gigabytes."""
+    try:
+        return function(*arguments)
+    finally:
+        if sys.getallocatedblocks() > KEPT_BLOCKS:
+            modules = [module for name, module in sys.modules.items() if name.startswith("app.review.")]
+            for member in (member for module in modules for member in vars(module).values()):
+                if isinstance(member, _CACHED) and member.cache_parameters()["maxsize"]:
+                    member.cache_clear()
+            gc.collect()
 
 
 def _confine() -> None:

@@ -29,6 +29,8 @@ def measure(trial: Trial, options: argparse.Namespace, *, gates: bool) -> dict[s
     time.sleep(3)
     figures = {"Idle memory after the start, MiB PSS": trial.bot.memory_mib()}
     trial.review(trial.workload.files(3))  # the first one clones, imports and warms up
+    if gates:
+        figures["Last vote to merged, s"] = median(time_a_merge(trial) for _ in range(options.runs))
     for size in options.sizes:
         runs = [trial.review(trial.workload.files(size)) for _ in range(options.runs)]
         for name, field in (
@@ -47,11 +49,11 @@ def measure(trial: Trial, options: argparse.Namespace, *, gates: bool) -> dict[s
     )
     figures["Memory after the reviews, MiB PSS"] = trial.bot.memory_mib()
     figures[ACKNOWLEDGED] = median(trial.acknowledgements_a_second(3) for _ in range(options.runs))
-    return figures | (measure_the_gate(trial, options.runs) if gates else {})
+    return figures | (measure_commands(trial) if gates else {})
 
 
-def measure_the_gate(trial: Trial, runs: int) -> dict[str, float]:
-    pulls = trial.ready_for_votes(max(runs, 7))
+def measure_commands(trial: Trial) -> dict[str, float]:
+    pulls = trial.ready_for_votes(7)
     votes, to_label = [(pull, trial.command(pull, "/lgtm")) for pull in pulls], []
 
     def vote_meanwhile(reviews_are_done) -> None:
@@ -61,16 +63,15 @@ def measure_the_gate(trial: Trial, runs: int) -> dict[str, float]:
                 to_label.append(trial.time_until(delivery, f"/{pull.number}/labels"))
 
     trial.burst(BURST, vote_meanwhile)
-    to_merge = []
-    for pull in pulls[:runs]:
-        delivery = trial.command(pull, "/approve")
-        trial.rest()
-        to_merge.append(trial.time_until(delivery, f"/{pull.number}/merge"))
-        time.sleep(6)  # after a merge Gitea checks every open pull request again, and refuses meanwhile
-    return {
-        f"Command to label during {BURST} reviews, median ms": median(to_label) * 1000,
-        "Last vote to merged, s": median(to_merge),
-    }
+    return {f"Command to label during {BURST} reviews, median ms": median(to_label) * 1000}
+
+
+def time_a_merge(trial: Trial) -> float:
+    """With few others open. After a merge Gitea checks them all again, and refuses the next meanwhile."""
+    (pull,) = trial.ready_for_votes(1)
+    delivery = trial.command(pull, "/approve")
+    trial.rest()
+    return trial.time_until(delivery, f"/{pull.number}/merge")
 
 
 def report(ours: dict[str, float], theirs: dict[str, float]) -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from app.domain.ci import Cause, PipelineState
-from app.domain.facts import ReviewFacts
-from app.domain.pull import HistoryEntry, HistoryKind
+from app.domain.facts import Remark, ReviewFacts
+from app.domain.pull import Comment, HistoryEntry, HistoryKind
 from tests.gate.scene import DOCS, EARLIER, START, Scene, approved, check
 from tests.gate.test_conditions import review
 
@@ -100,6 +100,14 @@ def test_compile_starts_one_run_however_often_it_is_said():
     assert requested(scene) == [["build", "test"]]
     assert state(scene.report(build="passed")) is PipelineState.RUNNING
     assert state(scene.report(test="passed")) is PipelineState.PASSED
+
+
+def test_a_compile_beside_a_vote_that_awaits_its_proof_runs_once():
+    scene = built()
+    comment = Comment("1", "bob", "/approve\n/compile", scene.now)
+    assert scene.given(remarks=(Remark(comment, stored_at=scene.now),)).decide().runs == ()
+    assert len(scene.later(seconds=6).decide().runs) == 1
+    assert state(scene.report(build="passed", test="failed")) is PipelineState.FAILED
 
 
 def test_a_retry_runs_only_what_failed():
