@@ -42,6 +42,6 @@ def time_verdict(folders: int, files_each: int) -> float:
 
 
 if __name__ == "__main__":
-    for count in (100, 1000, 10_000):
+    for count in (100, 1000):
         taken = median(time_verdict(count, 10) for _ in range(5))
         print(f"{count * 10:,} files under {count:,} OWNERS files, {VOTERS} votes: {taken:.2f} s")
