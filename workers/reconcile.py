@@ -90,11 +90,11 @@ def look(runtime: Runtime, ref: PullRef, pending: list[Pending], *, fresh: bool 
 def _remember(runtime: Runtime, seen: Observation, gathered: Gathered, decision: Decision) -> None:
     for key in decision.handled:
         seen.transcript.change(key, handled=True)
-    memory = seen.memory
-    attempts = {status.attempt for status in decision.verdict.pipelines}
+    memory = replace(seen.memory, objecting_owners=decision.objecting_owners)
+    builds = {build for status in decision.verdict.pipelines for build in status.builds}
     tested = dict(memory.tested_against)
     known = tested.pop(seen.pull.head, {})
-    tested[seen.pull.head] = {key: known.get(key, gathered.placement.tip) for key in attempts}
+    tested[seen.pull.head] = {key: known.get(key, gathered.placement.tip) for key in builds}
     memory = replace(memory, tested_against=dict(list(tested.items())[-HEADS_REMEMBERED:]))
     if not decision.needs_polling:
         memory = replace(memory, poll_at=None, poll_seconds=0)

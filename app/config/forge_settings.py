@@ -40,6 +40,8 @@ class ForgeSettings(Section):
     calls_per_hour: int | None = Field(None, ge=10)
     # How long the API may trail the webhooks. By default 6s on GitCode, and no time elsewhere.
     api_lag: Duration | None = None
+    # Re-runs of the forge's own checks that nobody asked for, at one time.
+    max_automatic: int = Field(4, ge=1)
     webhook_secret: SecretStr | None = None
     # Still accepted while the forge's webhooks move to the new secret.
     previous_webhook_secret: SecretStr | None = None

@@ -127,6 +127,10 @@ class Person:
     def comment(self, pull: Pull, body: str) -> int:
         return int(self.api("POST", f"{pull.issue_path}/comments", body=body)["id"])
 
+    def comment_on_line(self, pull: Pull, path: str, line: int, body: str) -> None:
+        comment = {"path": path, "new_position": line, "body": body}
+        self.api("POST", f"{pull.path}/reviews", event="COMMENT", comments=[comment])
+
     def edit_comment(self, pull: Pull, comment: int, body: str) -> None:
         self.api("PATCH", f"/repos/{pull.repository}/issues/comments/{comment}", body=body)
 

@@ -112,3 +112,5 @@ class PipelineStatus:
     changes_at: datetime | None = None
     # Tells one attempt from the next.
     attempt: str = ""
+    # Names each build that a result comes from. Retrying one job leaves the others' as they were.
+    builds: tuple[str, ...] = ()

@@ -47,7 +47,7 @@ class CiFacts:
     newest_check_seen_at: datetime | None = None
     # Oldest first, for this head and earlier ones.
     runs: tuple[Run, ...] = ()
-    # For each attempt, how many commits the target has gained since.
+    # For each of a pipeline's `builds`, how many commits the target has gained since.
     target_moved: Mapping[str, int] = field(default_factory=dict)
 
 
@@ -73,6 +73,8 @@ class Facts:
     teams: Mapping[str, frozenset[str]] = field(default_factory=dict)
     pushers: tuple[str, ...] = ()
     keepers: frozenset[str] = frozenset()
+    # As the last decision left them.
+    objecting_owners: frozenset[str] = frozenset()
     # A community repository names its own people; any other ownership file can only name members.
     owners_must_be_members: bool = True
     # By comment id. A vote on an earlier head that is absent here cannot be compared with this one.

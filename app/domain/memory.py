@@ -50,8 +50,9 @@ class Memory:
     # The merge base of each head as we last saw it, and what a vote on each `base..head` is worth now.
     bases: dict[str, str] = field(default_factory=dict)
     carryovers: dict[str, Carryover] = field(default_factory=dict)
-    # By head, since a push can be undone: the target's tip when each attempt of a pipeline was first seen.
+    # By head, since a push can be undone: the target's tip when each build was first seen.
     tested_against: dict[str, dict[str, str]] = field(default_factory=dict)
+    objecting_owners: frozenset[str] = frozenset()
 
     newcomer: bool | None = None
     poll_at: datetime | None = None

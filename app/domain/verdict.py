@@ -147,6 +147,8 @@ class Decision:
     records: tuple[AuditRecord, ...]
     # The comments that have now had their answer.
     handled: frozenset[str]
+    # Those whose hold or request for changes is in force. It stays so if their module leaves the change.
+    objecting_owners: frozenset[str]
     # When the verdict will change with no event.
     changes_at: datetime | None
     # It waits for something that may never send a webhook.

@@ -136,7 +136,7 @@ class Forge(ABC):
 
     @abstractmethod
     def reviews(self, ref: PullRef) -> list[Comment]:
-        """Submitted reviews that have not been dismissed."""
+        """Submitted reviews that have not been dismissed, and any comments that only a review lists."""
 
     @abstractmethod
     def history(self, ref: PullRef) -> list[HistoryEntry]:

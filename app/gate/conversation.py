@@ -151,7 +151,8 @@ class Conversation:
             self.reply(said, message("reply.edited", command=f"/{command.name}"))
             return False
         unknown = self._roles.access(said.author) is Access.UNKNOWN
-        if self._roles.permits(command.who, said.author) or (unknown and restricts):
+        holds = command is commands.HOLD and self._roles.objects_as_owner(said.author)
+        if holds or self._roles.permits(command.who, said.author) or (unknown and restricts):
             return True
         key = "reply.unknown_access" if unknown else f"reply.only_{command.who}"
         self.reply(said, message(key, command=f"/{command.name}"))

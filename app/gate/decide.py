@@ -53,6 +53,8 @@ class _Deliberation:
         self.roles = Roles(facts)
         self.conversation = Conversation(facts, policy, self.roles)
         self.count = count_votes(facts, policy.votes, self.roles, self.conversation, now)
+        self.holds = objections.holds(self.roles, self.conversation)
+        self.changes_requested = objections.requests_for_changes(facts, self.roles, self.conversation)
         self.signatures = cla.judge(facts.commits, policy.cla, facts.signed) if policy.cla.required else None
         self.control = Control(facts, policy.ci, self.roles, self.conversation, now)
         self.plan = labels.LabelPlan()
@@ -100,6 +102,9 @@ class _Deliberation:
             runs=tuple(self.control.changed_runs.values()),
             records=tuple(self.conversation.records()),
             handled=self.conversation.handled,
+            objecting_owners=frozenset(
+                filter(self.roles.objects_as_owner, self.holds | self.changes_requested)
+            ),
             changes_at=min(filter(None, self.times), default=None),
             needs_polling=self._needs_polling(pipelines),
             follows_target=self._follows_target(),
@@ -112,15 +117,14 @@ class _Deliberation:
         plan.set(labels.APPROVED, trusted and all(module.approve.met for module in count.modules))
         plan.set(labels.KEEPER_APPROVED, count.keepers)
         plan.on.update(name for module in facts.modules for name in module.labels)
-        holds = objections.holds(self.roles, self.conversation)
-        plan.set(labels.HOLD, holds)
+        plan.set(labels.HOLD, self.holds)
         if freeze := conditions.freeze_in_force(facts, policy, self.now):
             self.times.append(freeze.until)
 
         yield from conditions.broken_rules(facts, self.repairs)
         yield from conditions.unfinished_work(facts)
-        yield from holds
-        yield from objections.requests_for_changes(facts, self.roles, self.conversation)
+        yield from self.holds.values()
+        yield from self.changes_requested.values()
         yield from self._cla()
         yield from self._issue()
         if not self.repairs:

@@ -32,13 +32,13 @@ class Transcript:
             if event.kind is EventKind.COMMENT_DELETED and event.comment.id in self.remarks:
                 self.change(event.comment.id, deleted=True, handled=True)
 
-    def compare_with(self, listed: Iterable[Comment], *, reviews: bool) -> None:
-        """`listed` is the forge's whole list of comments, or of reviews."""
+    def compare_with(self, listed: Iterable[Comment], *, only_reviews: bool = False) -> None:
+        """`listed` is all the forge's comments and reviews, or all its reviews."""
         present = {comment.id: comment for comment in listed}
         for comment in present.values():
             self._add(comment)
         for key, remark in self.remarks.items():
-            belongs = (remark.comment.stance is not None) == reviews and _EDIT not in key
+            belongs = (remark.comment.stance is not None or not only_reviews) and _EDIT not in key
             if belongs and remark.missing == (key in present):
                 self.change(key, missing=not remark.missing)
 

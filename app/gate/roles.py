@@ -28,6 +28,10 @@ class Roles:
         owns = any(self.can_review(login, module) for module in self.facts.modules)
         return owns or login in self.facts.keepers
 
+    def objects_as_owner(self, login: str) -> bool:
+        """Otherwise an author could shed an objection by taking the objector's files out of the change."""
+        return self.is_owner(login) or login in self.facts.objecting_owners
+
     def is_maintainer(self, login: str) -> bool:
         commits = any(self.can_approve(login, module) for module in self.facts.modules)
         return not self.is_author(login) and (commits or self.access(login) >= Access.PUSH)

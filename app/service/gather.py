@@ -77,6 +77,7 @@ class _Gathering:
             },
             pushers=directory.pushers(self.repository) if any(g.anyone_who_can_push for g in people) else (),
             keepers=self.rules.ownership.keepers,
+            objecting_owners=seen.memory.objecting_owners,
             owners_must_be_members=not self.rules.ownership.community_source,
             drift=drift,
             retargeted_at=seen.memory.retargeted_at,
@@ -195,6 +196,7 @@ class _Gathering:
         counted = (
             memory.tested_against.get(self.pull.head, {}) if self.policy.ci.expires_after_commits else {}
         )
+        moved = {tip: self._commits_since(tip) for tip in set(counted.values())}
         return CiFacts(
             head_since=memory.sighting.since,
             forge_has_checks=seen.forge.capabilities.commit_statuses,
@@ -203,7 +205,7 @@ class _Gathering:
             previous_checks=memory.previous_checks,
             newest_check_seen_at=max(memory.checks_first_seen.values(), default=None),
             runs=all_runs,
-            target_moved={attempt: self._commits_since(tip) for attempt, tip in counted.items()},
+            target_moved={build: moved[tip] for build, tip in counted.items()},
         )
 
     def _commits_since(self, tip: str) -> int:

@@ -95,21 +95,20 @@ class Observation:
 
     def read_comments(self) -> None:
         if not self._listed:
-            self._listed = True
+            self._listed = self._reviews_listed = True
             comments = self.forge.comments(self.pull.ref)
             ours = (item for item in comments if item.author == self.forge.own_login())
             self._own_comments = {key: item.id for item in ours if (key := key_of(item.body))}
-            self.transcript.compare_with(comments, reviews=False)
+            self.transcript.compare_with([*comments, *self.forge.reviews(self.pull.ref)])
 
     def _read_lists(self) -> None:
         """Each at most once in a look."""
-        whole = self.whole or self._awaits_listing
-        if whole:
+        if self.whole or self._awaits_listing:
             self.read_comments()
             lag.await_listing(self.forge, self.transcript.remarks.values(), self.now)
-        if (whole or EventKind.REVIEW in self.kinds) and not self._reviews_listed:
+        if EventKind.REVIEW in self.kinds and not self._reviews_listed:
             self._reviews_listed = True
-            self.transcript.compare_with(self.forge.reviews(self.pull.ref), reviews=True)
+            self.transcript.compare_with(self.forge.reviews(self.pull.ref), only_reviews=True)
 
     def save(self, connection: Connection, outcome: str, **columns: Any) -> None:
         ref = self.pull.ref

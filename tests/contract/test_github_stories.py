@@ -80,6 +80,23 @@ def test_retry_runs_the_failed_job_again_and_stop_cancels_it(stage):
     assert pr.merged
 
 
+def test_expired_checks_are_run_again_no_more_at_once_than_the_cap(stage):
+    scene = stage("github", {"ci": {"expires_after": "1h"}}, forge={"max_automatic": 1})
+    prs = [scene.open(), scene.open()]
+    runs = [scene.server.start_workflow(scene.repository, pr.head, ["unit"]) for pr in prs]
+    for run in runs:
+        scene.server.finish_job(run, "unit", "success")
+    scene.run_for(3700)
+    for pr in prs:
+        pr.say(scene.bob, "/approve")
+        scene.run_for(70)
+    assert [run.jobs["unit"]["conclusion"] for run in runs] == [None, "success"]
+    assert "Waiting for a free machine" in prs[1].comment("status")
+    scene.server.finish_job(runs[0], "unit", "success")
+    scene.run_for(70)
+    assert (prs[0].merged, prs[1].merged, runs[1].jobs["unit"]["conclusion"]) == (True, False, None)
+
+
 def test_a_forks_workflow_that_awaits_approval_blocks_this_head_and_not_the_next(stage):
     scene = stage("github")
     fork = scene.eve.fork(scene.repository)

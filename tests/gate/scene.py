@@ -73,6 +73,7 @@ class Scene:
         handled = self.decision.handled
         remarks = (replace(r, handled=True) if r.comment.id in handled else r for r in self.facts.remarks)
         runs = {run.id: run for run in (*self.facts.ci.runs, *self.decision.runs)}
+        self.given(objecting_owners=self.decision.objecting_owners)
         self.given(remarks=tuple(remarks)).ci(runs=tuple(runs.values()))
         return self.decision
 

@@ -4,12 +4,12 @@ import pytest
 
 from app.domain.change import Commit
 from app.domain.facts import ReviewFacts
-from app.domain.pull import HistoryEntry, HistoryKind, Issue
+from app.domain.pull import Access, HistoryEntry, HistoryKind, Issue, Stance
 from app.domain.review import Finding, Priority, Review, Summary
 from app.domain.text import Phrase
 from app.domain.verdict import Action
 from app.gate.cla import signers
-from tests.gate.scene import EARLIER, HEAD, START, Scene, approved
+from tests.gate.scene import DOCS, EARLIER, HEAD, START, Scene, approved
 
 
 def orders(scene):
@@ -38,6 +38,32 @@ def test_holds(comments, held):
         scene.say(who, text)
     assert ("hold" in scene.labels) is held
     assert scene.verdict.ready is not held
+
+
+@pytest.mark.parametrize(
+    ("text", "stance", "blocker", "lifter", "lift"),
+    [
+        ("/hold", None, "hold", "dot", {"body": "/hold cancel"}),
+        ("/hold", None, "hold", "bob", {"body": "/hold cancel"}),
+        ("No", Stance.CHANGES_REQUESTED, "changes_requested", "dot", {"body": "", "stance": Stance.APPROVED}),
+    ],
+)
+def test_an_owner_s_objection_outlives_their_part_of_the_change(text, stance, blocker, lifter, lift):
+    scene = approved()
+    engine_alone = scene.facts.modules
+    scene.given(modules={**engine_alone, DOCS: ("docs/a.md",)}).say("dot", text, stance=stance)
+    scene.given(modules=engine_alone).say("ann", "/hold cancel")
+    assert scene.blockers == [blocker]
+    scene.say(lifter, **lift)
+    assert scene.blockers == []
+    scene.say("dot", text, stance=stance)
+    assert scene.blockers == [], "Dot owns nothing in it now"
+
+
+def test_a_hold_from_somebody_who_turns_out_to_be_a_stranger_does_not_last():
+    scene = approved()
+    scene.say("zed", "/hold")
+    assert scene.given(access={**scene.facts.access, "zed": Access.STRANGER}).blockers == []
 
 
 def test_deleting_a_hold_or_editing_in_a_cancel_does_not_lift_it():

@@ -13,7 +13,7 @@ def edit(first, *later):
     for comment in (written, *(replace(written, body=body, edited=True, head=None) for body in later)):
         stored = {remark.comment.id: remark for remark in scene.facts.remarks}
         transcript = Transcript(stored, "menshen", frozenset(), START, scene.later(minutes=1).now)
-        transcript.compare_with([comment], reviews=False)
+        transcript.compare_with([comment])
         notices = scene.given(remarks=transcript.in_order()).decide().notices
         replies += [plain("en", said) for notice in notices for said in notice.messages if comment.edited]
     return scene, replies

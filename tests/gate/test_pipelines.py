@@ -158,9 +158,28 @@ def test_a_pass_that_is_all_that_is_missing_is_renewed_once():
 
 def test_a_pass_expires_when_the_target_has_moved_far_enough():
     scene = Scene(ci={"expires_after_commits": 10})
-    attempt = scene.verdict.pipelines[0].attempt
-    assert state(scene.ci(target_moved={attempt: 9})) is PipelineState.PASSED
-    assert state(scene.ci(target_moved={attempt: 10})) is PipelineState.EXPIRED
+    (build,) = scene.verdict.pipelines[0].builds
+    assert state(scene.ci(target_moved={build: 9})) is PipelineState.PASSED
+    assert state(scene.ci(target_moved={build: 10})) is PipelineState.EXPIRED
+    copied = check(id="carried into a re-run")
+    assert state(scene.ci(checks=(copied, check("lint", at=scene.now)))) is PipelineState.EXPIRED
+    assert state(scene.ci(checks=(check(at=scene.now),))) is PipelineState.PASSED
+
+
+@pytest.mark.parametrize(("first", "expected"), [("passed", "expired"), ("failed", "passed")])
+def test_a_pass_that_a_retry_keeps_is_as_far_behind_the_target_as_it_was(first, expected):
+    scene = Scene(ci={"expires_after_commits": 10, "pipelines": {"compile": COMPILE}})
+    scene.say("ann", "compile")
+    scene.report(build=first, test="failed")
+    scene.ci(target_moved=dict.fromkeys(scene.verdict.pipelines[0].builds, 10)).say("ann", "retry")
+    assert state(scene.report(**dict.fromkeys(requested(scene)[-1], "passed"))) == expected
+
+
+def test_a_rerun_of_the_forge_s_checks_that_waits_its_turn_says_so_and_can_be_stopped():
+    scene = approved().ci(checks=(check(handle="1/1"),)).later(hours=72)
+    assert scene.verdict.pipelines[0].note.key == "ci.queued"
+    assert scene.say("ann", "stop") == ""
+    assert (scene.blockers, len(scene.facts.ci.runs)) == (["ci_expired"], 1)
 
 
 @pytest.mark.parametrize("filters", [{"paths": ["*.cpp"]}, {"branches": ["release/*"]}])

@@ -88,9 +88,11 @@ def test_labels_set_by_hand_are_put_right(community, people):
 
 
 def test_the_forge_s_own_buttons(community, people):
-    pr = community.open(community.repository(policy=NO_CI))
+    pr = community.open(community.repository(policy=NO_CI), {"a.txt": "Hello\n"})
     people.cai.request_changes(pr.pull, "Not like this")
-    pr.say(people.bob, "/approve")
+    pr.expect_status("`cai` has requested changes")
+    people.bob.comment_on_line(pr.pull, "a.txt", 1, "/approve")
+    pr.expect_labels("lgtm", "approved")
     pr.expect_blocked("`cai` has requested changes")
     people.cai.approve(pr.pull)
     pr.expect_merged()

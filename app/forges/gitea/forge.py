@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from itertools import takewhile
+from typing import Any
 from urllib.parse import quote
 
 from app.config.forge_settings import ForgeSettings
@@ -110,7 +111,9 @@ class Gitea(GitHubStyleForge):
         return [payloads.comment(item) for item in self.api.get(f"{issue_path(ref)}/comments")]
 
     def reviews(self, ref: PullRef) -> list[Comment]:
-        return list(filter(None, map(payloads.review, paged(self.api, f"{pull_path(ref)}/reviews"))))
+        reviews = self._reviews(ref)
+        on_lines = map(payloads.comment, self._line_comments(ref, reviews))
+        return [*filter(None, map(payloads.review, reviews)), *on_lines]
 
     def history(self, ref: PullRef) -> list[HistoryEntry]:
         # Asked for whole, since a page of it can be short without being the last.
@@ -127,12 +130,11 @@ class Gitea(GitHubStyleForge):
         return list(found["status_check_contexts"] or ()) if found["enable_status_check"] else []
 
     def own_inline_comments(self, ref: PullRef) -> list[InlineComment]:
-        path = f"{pull_path(ref)}/reviews"
-        ours = (review for review in paged(self.api, path) if login(review["user"]) == self.own_login())
+        ours = [review for review in self._reviews(ref) if login(review["user"]) == self.own_login()]
         return [
             InlineComment(item["path"], item["position"], item["position"], item["body"], str(item["id"]))
-            for review in ours
-            for item in self.api.get(f"{path}/{review['id']}/comments")
+            for item in self._line_comments(ref, ours)
+            if login(item["user"]) == self.own_login()
         ]
 
     def post_inline_comments(self, ref: PullRef, commit: str, comments: Sequence[InlineComment]) -> None:
@@ -192,6 +194,18 @@ class Gitea(GitHubStyleForge):
         except NotFound:
             return None
         return payloads.pull(RepositoryRef(self.name, repository), found)
+
+    def _reviews(self, ref: PullRef) -> list[Any]:
+        return [item for item in paged(self.api, f"{pull_path(ref)}/reviews") if item["state"] != "PENDING"]
+
+    def _line_comments(self, ref: PullRef, reviews: list[Any]) -> list[Any]:
+        """Gitea lists them by review alone. A reply belongs to the review that began its thread."""
+        return [
+            item
+            for review in reviews
+            if review["comments_count"]
+            for item in self.api.get(f"{pull_path(ref)}/reviews/{review['id']}/comments")
+        ]
 
     def _attach(self, ref: PullRef, names: Collection[str]) -> set[str]:
         attached = self.api.request("POST", f"{issue_path(ref)}/labels", json={"labels": sorted(names)})

@@ -126,8 +126,12 @@ class Control:
         reply: Message | None = message("reply.nothing_running")
         for status in statuses:
             running = [job for job in status.jobs if job.state is JobState.RUNNING]
+            queued = [run for run in runs_of(status.name, self._facts) if runners.is_queued(run)]
             if self._is_ours(status.name) and status.state is PipelineState.RUNNING:
                 self._stop_run(runs_of(status.name, self._facts)[-1])
+                reply = None
+            elif queued and running:
+                self._record(replace(queued[-1], stopped_at=self._now))
                 reply = None
             elif any(job.handle for job in running):
                 # The forge started these, so there is no run yet to carry the request.

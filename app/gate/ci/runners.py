@@ -10,7 +10,7 @@ from app.config.policy import Pipeline
 from app.domain.ci import GATE_STATUS, Job, JobState, PipelineState, PipelineStatus, Run
 from app.domain.facts import Facts
 from app.domain.pull import HistoryKind
-from app.domain.text import message
+from app.domain.text import Message, message
 from app.gate.labels import changes_to, setting_of
 
 DOCS_RULES = "markdown."
@@ -54,11 +54,20 @@ def http_status(name: str, pipeline: Pipeline, runs: Sequence[Run], now: datetim
     note = None
     if run.error and not run.reports:
         note = message("ci.runner_down" if running else "ci.runner_refused", error=run.error)
-    elif running and run.sent_at is None and run.cause.automatic:
+    elif running and is_queued(run):
         note = message("ci.queued")
     changes_at = deadline_of(run) if running else None
+    passes = {job for job in run.kept if job.state is JobState.PASSED}
+    builds = (*(earlier.id for earlier in runs[:-1] if passes.intersection(earlier.reports)), run.id)
     return PipelineStatus(
-        name, state, jobs=jobs, note=note, startable=True, changes_at=changes_at, attempt=run.id
+        name,
+        state,
+        jobs=jobs,
+        note=note,
+        startable=True,
+        changes_at=changes_at,
+        attempt=run.id,
+        builds=builds,
     )
 
 
@@ -103,11 +112,28 @@ def checks_status(
         name,
         state,
         jobs=(*sorted(checks, key=lambda check: check.name), *missing),
-        note=message("ci.runner_refused", error=runs[-1].error) if runs and runs[-1].error else None,
+        note=_rerun_note(runs[-1]) if runs else None,
         startable=bool(checks) and all(check.handle for check in checks),
         changes_at=deadline if unfinished and now < deadline else None,
         attempt=f"{crc32(repr(sorted((c.name, c.id) for c in checks if c.finished)).encode()):08x}",
+        builds=tuple(sorted(_build_of(check) for check in checks if check.state is not JobState.SKIPPED)),
     )
+
+
+def _build_of(check: Job) -> str:
+    """By its start, since GitHub gives a new id to a pass that it carries into a re-run."""
+    began = check.started_at or check.reported_at
+    return f"{check.name} {began.timestamp() if began else check.id}"
+
+
+def _rerun_note(run: Run) -> Message | None:
+    if run.error:
+        return message("ci.runner_refused", error=run.error)
+    return message("ci.queued") if is_queued(run) else None
+
+
+def is_queued(run: Run) -> bool:
+    return run.cause.automatic and run.sent_at is None and run.stopped_at is None
 
 
 def labels_status(name: str, pipeline: Pipeline, facts: Facts, now: datetime) -> PipelineStatus:
@@ -122,7 +148,8 @@ def labels_status(name: str, pipeline: Pipeline, facts: Facts, now: datetime) ->
     if not starts:
         return PipelineStatus(name, PipelineState.WAITING, startable=True)
     start, *later = facts.history[starts[-1] :]
-    status = PipelineStatus(name, PipelineState.RUNNING, startable=True, attempt=start.at.isoformat())
+    attempt = start.at.isoformat()
+    status = PipelineStatus(name, PipelineState.RUNNING, startable=True, attempt=attempt, builds=(attempt,))
     for label, state, result in (
         (pipeline.labels.failed, PipelineState.FAILED, JobState.FAILED),
         (pipeline.labels.passed, PipelineState.PASSED, JobState.PASSED),

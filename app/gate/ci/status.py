@@ -51,7 +51,7 @@ def _applies(pipeline: Pipeline, facts: Facts) -> bool:
 
 
 def _aged(status: PipelineStatus, facts: Facts, ci: Ci, now: datetime) -> PipelineStatus:
-    moved = facts.ci.target_moved.get(status.attempt, 0)
+    moved = max((facts.ci.target_moved.get(build, 0) for build in status.builds), default=0)
     if ci.expires_after_commits and moved >= ci.expires_after_commits:
         note = message("ci.target_moved", count=ci.expires_after_commits)
         return replace(status, state=PipelineState.EXPIRED, note=note)
