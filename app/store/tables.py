@@ -11,6 +11,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    text,
 )
 
 from app.domain.backport import Origin
@@ -116,7 +117,7 @@ pulls = Table(
     Index("ix_pulls_stage", "state", "repository", "awaited"),
     Index("ix_pulls_updated", "updated_at"),
     Index("ix_pulls_state_updated", "state", "updated_at"),
-    Index("ix_pulls_merged", "merged_at", "repository", "opened_at"),
+    Index("ix_pulls_merged", "repository", "merged_at", "opened_at"),
     Index("ix_pulls_author", "author"),
 )
 
@@ -205,6 +206,17 @@ job_results = Table(
     Column("seconds", Integer),
     # It passed after it had failed on the same commit.
     Column("flaky", Boolean, nullable=False),
+    # The figures are added up from this alone, already grouped.
+    Index(
+        "ix_job_results_figures",
+        "repository",
+        "pipeline",
+        "name",
+        "finished_at",
+        "passed",
+        "flaky",
+        "seconds",
+    ),
 )
 
 reviews = Table(
@@ -244,7 +256,12 @@ audit = Table(
     Column("reasons", Stored(tuple[Message, ...]), nullable=False),
     Index("ix_audit_pull", "pull", "id"),
     Index("ix_audit_actor", "actor", "action", "at"),
-    Index("ix_audit_action", "action", "repository"),
+    Index("ix_audit_action", "action", "repository", "at"),
+)
+# Merged by somebody else while we had objections. A query gets the index only by using these very words.
+OVERRULED = text("action = 'merged_outside' AND reasons <> '[]'")
+Index(
+    "ix_audit_overruled", audit.c.repository, audit.c.at, postgresql_where=OVERRULED, sqlite_where=OVERRULED
 )
 
 credentials = Table(

@@ -20,8 +20,16 @@ def upgrade() -> None:
         sa.Column("reasons", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("ix_audit_action", "audit", ["action", "repository"], unique=False)
+    op.create_index("ix_audit_action", "audit", ["action", "repository", "at"], unique=False)
     op.create_index("ix_audit_actor", "audit", ["actor", "action", "at"], unique=False)
+    op.create_index(
+        "ix_audit_overruled",
+        "audit",
+        ["repository", "at"],
+        unique=False,
+        postgresql_where=sa.text("action = 'merged_outside' AND reasons <> '[]'"),
+        sqlite_where=sa.text("action = 'merged_outside' AND reasons <> '[]'"),
+    )
     op.create_index("ix_audit_pull", "audit", ["pull", "id"], unique=False)
     op.create_table(
         "backports",
@@ -136,6 +144,12 @@ def upgrade() -> None:
         sa.Column("flaky", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("pull", "head", "pipeline", "name", "finished_at", "passed"),
     )
+    op.create_index(
+        "ix_job_results_figures",
+        "job_results",
+        ["repository", "pipeline", "name", "finished_at", "passed", "flaky", "seconds"],
+        unique=False,
+    )
     op.create_index(op.f("ix_job_results_finished_at"), "job_results", ["finished_at"], unique=False)
     op.create_table(
         "jobs",
@@ -223,7 +237,7 @@ def upgrade() -> None:
     op.create_index("ix_pulls_author", "pulls", ["author"], unique=False)
     op.create_index("ix_pulls_branch", "pulls", ["repository", "state", "target"], unique=False)
     op.create_index(op.f("ix_pulls_head"), "pulls", ["head"], unique=False)
-    op.create_index("ix_pulls_merged", "pulls", ["merged_at", "repository", "opened_at"], unique=False)
+    op.create_index("ix_pulls_merged", "pulls", ["repository", "merged_at", "opened_at"], unique=False)
     op.create_index("ix_pulls_stage", "pulls", ["state", "repository", "awaited"], unique=False)
     op.create_index("ix_pulls_state_updated", "pulls", ["state", "updated_at"], unique=False)
     op.create_index("ix_pulls_updated", "pulls", ["updated_at"], unique=False)
