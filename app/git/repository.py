@@ -93,10 +93,14 @@ class Repository:
 
 
 def require_git() -> None:
-    """Trial merges without a work tree came with git 2.38."""
+    """Trial merges without a work tree came with git 2.38. The review searches with Perl's patterns."""
     found = decode(Repository(Path("/")).run("--version")) if shutil.which("git") else "no git"
     if tuple(map(int, re.findall(r"\d+", found)[:2])) < (2, 38):
         raise GitError(f"git 2.38 or newer is needed, and this machine has {found.strip()}")
+    try:
+        Repository(Path(__file__).parent).run("grep", "--no-index", "-qP", "PCRE", "--", "repository.py")
+    except GitError as error:
+        raise GitError(f"a git that was built with PCRE is needed ({error})") from error
 
 
 def _lines(items: Iterable[str]) -> bytes:

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import groupby
 
 from app.domain.review import Finding
 from app.domain.text import Phrase
@@ -23,6 +24,8 @@ from app.review.triage import Triage, path_matcher, triage
 
 # One file may take this share of its check's time, so that it cannot starve the files after it.
 FILE_SHARE = 0.25
+# Both sides of so many fit in the parsers' caches.
+FILES_AT_ONCE = 40
 
 log = logging.getLogger(__name__)
 
@@ -88,11 +91,8 @@ def _run(
                 case Partial(path, note):
                     outcome.partial.setdefault(path, note)
 
-    # All the checks of one file follow each other, so that they share its parse however many files there are.
-    singly = [(check, [file]) for check, files in due.items() if check.per_file for file in files]
-    singly.sort(key=lambda step: step[1][0].path)
     left = dict.fromkeys(due, seconds)
-    for check, batch in singly + [(check, files) for check, files in due.items() if not check.per_file]:
+    for check, batch in _steps(due):
         allowed = min(left[check], seconds * FILE_SHARE if check.per_file else seconds)
         wind_up()
         started = time.monotonic()
@@ -103,6 +103,22 @@ def _run(
         ):
             outcome.fail(check.name, [file.path for file in batch], failure)
         left[check] -= time.monotonic() - started
+
+
+def _steps(due: dict[Check, list[ChangedFile]]) -> Iterator[tuple[Check, list[ChangedFile]]]:
+    """A few files go through all their checks before the next few, so that each is parsed only once."""
+    paths = sorted({file.path for files in due.values() for file in files})
+    turns = {path: index // FILES_AT_ONCE for index, path in enumerate(paths)}
+    steps = []
+    for check, files in due.items():
+        if check.per_file:
+            steps += [((turns[file.path], 0, file.path), check, [file]) for file in files]
+        elif check.separable:
+            batches = groupby(sorted(files, key=lambda file: file.path), lambda file: turns[file.path])
+            steps += [((turn, 1, ""), check, list(batch)) for turn, batch in batches]
+        else:
+            steps.append(((len(paths), 0, ""), check, files))
+    return (step[1:] for step in sorted(steps, key=lambda step: step[0]))
 
 
 def _attempt(name: str, seconds: float, work: Callable[[], None]) -> Phrase | None:

@@ -66,8 +66,10 @@ class Check:
     run: CheckFunction
     # It mostly waits for another program, so it runs beside the others, in a process of its own.
     slow: bool = False
-    # Its results for one file do not depend on any other.
+    # It is given one file at a time.
     per_file: bool = False
+    # It need not be given all the changed files at once.
+    separable: bool = False
     # Chooses its files by path, instead of by language.
     only: Callable[[str], bool] | None = None
 
@@ -77,9 +79,11 @@ class Check:
         return not self.languages or language_of(path) in self.languages
 
 
-def check(name: str, *languages: str, slow: bool = False) -> Callable[[CheckFunction], Check]:
+def check(
+    name: str, *languages: str, slow: bool = False, separable: bool = False
+) -> Callable[[CheckFunction], Check]:
     """The function gets the changed files in those languages, deleted ones too, and only if there are any."""
-    return lambda function: Check(name, frozenset(languages), function, slow=slow)
+    return lambda function: Check(name, frozenset(languages), function, slow=slow, separable=separable)
 
 
 def file_check(name: str, *languages: str) -> Callable[[FileFunction], Check]:

@@ -4,9 +4,10 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from app.domain.change import Change, Entry, FileChange
+from app.git.patterns import whole_words
 from app.git.repository import Repository, decode
 from app.review.cache import Cache
 from app.review.source import Source, decode_source
@@ -22,24 +23,28 @@ def folders_above(path: str) -> list[str]:
     return ["", *(path[: end + 1] for end, letter in enumerate(path.rstrip("/")) if letter == "/")]
 
 
+# Pushes and other pull requests start from the same few commits.
+_tree = lru_cache(maxsize=3)(Repository.tree)
+
+
 class Snapshot:
     """The repository at one commit. Each call costs a git process, so ask for many things at once."""
 
     def __init__(self, repository: Repository, revision: str) -> None:
         self.repository = repository
         self.revision = revision
-        self._sources: dict[str, Source] = {}
+        self._sources: dict[Entry, Source] = {}
 
     @cached_property
     def tree(self) -> dict[str, Entry]:
-        return self.repository.tree(self.revision)
+        return _tree(self.repository, self.revision)
 
     @cached_property
     def _sorted_paths(self) -> list[str]:
         return sorted(self.tree)
 
     def paths_under(self, folder: str) -> list[str]:
-        """`folder` ends with a slash, or is empty for the root."""
+        """Those that start so. A folder ends with a slash, or is empty for the root."""
         paths = self._sorted_paths
         return paths[bisect_left(paths, folder) : bisect_left(paths, folder + _LAST)]
 
@@ -78,45 +83,61 @@ class Snapshot:
 
     def read_entries(self, entries: Iterable[Entry]) -> dict[str, Source]:
         files = [entry for entry in entries if entry.is_file]
-        unread = [entry for entry in files if entry.path not in self._sources]
+        unread = [entry for entry in files if entry not in self._sources]
         contents = self.repository.blobs((entry.blob for entry in unread), MAX_BLOB_BYTES) if unread else {}
         self.keep(unread, contents)
-        return {entry.path: self._sources[entry.path] for entry in files if entry.path in self._sources}
+        return {entry.path: self._sources[entry] for entry in files if entry in self._sources}
 
     def keep(self, entries: Iterable[Entry], contents: dict[str, bytes]) -> dict[str, Source]:
         """Takes in blobs that were read already, and returns those that are text."""
         kept = {
-            entry.path: Source(entry.path, entry.blob, decode_source(content), b"\r\n" in content)
+            entry: Source(entry.path, entry.blob, decode_source(content), b"\r\n" in content)
             for entry in entries
             if entry.is_file and (content := contents.get(entry.blob)) is not None and b"\0" not in content
         }
         self._sources |= kept
-        return kept
+        return {entry.path: source for entry, source in kept.items()}
 
     def paths_mentioning(self, words: Iterable[str], pathspecs: Iterable[str] = ()) -> list[str]:
-        patterns = "\n".join(words).encode()
-        if not patterns:
-            return []
-        found = self.repository.run(
-            "grep", "-lzIwF", "-f", "-", self.revision, "--", *pathspecs, stdin=patterns, accept=(0, 1)
+        found = self._grep("-l", whole_words(words), pathspecs)
+        return [name.partition(":")[2] for name in found.split("\0")[:-1]]
+
+    def lines_matching(self, patterns: Iterable[str], pathspecs: Iterable[str]) -> list[tuple[str, str]]:
+        """Each with its path."""
+        return re.findall(r":([^\0]+)\0(.*)\n", self._grep("--no-line-number", patterns, pathspecs))
+
+    def _grep(self, form: str, patterns: Iterable[str], pathspecs: Iterable[str]) -> str:
+        command = (
+            "grep",
+            form,
+            "-zIP",
+            "--no-color",
+            "--no-column",
+            "-f",
+            "-",
+            self.revision,
+            "--",
+            *pathspecs,
         )
-        return [name.removeprefix(f"{self.revision}:") for name in decode(found).split("\0")[:-1]]
+        listed = "\n".join(patterns).encode()
+        return decode(self.repository.run(*command, stdin=listed, accept=(0, 1))) if listed else ""
 
 
-class _Before(Snapshot):
-    """Undoing the change in the head's tree is much quicker than listing another."""
+class _After(Snapshot):
+    """Making the change in the base's tree is much quicker than listing another."""
 
-    def __init__(self, head: Snapshot, change: Change) -> None:
-        super().__init__(head.repository, change.base)
-        self._head = head
+    def __init__(self, base: Snapshot, change: Change) -> None:
+        super().__init__(base.repository, change.head)
+        self._base, self._sources = base, base._sources
         self._files = change.files
 
     @cached_property
     def tree(self) -> dict[str, Entry]:
-        tree = dict(self._head.tree)
+        tree = dict(self._base.tree)
         for file in self._files:
-            tree.pop(file.path, None)
-        return tree | {file.old.path: file.old for file in self._files if file.old}
+            if file.old:
+                del tree[file.old.path]
+        return tree | {file.path: file.new for file in self._files if file.new}
 
 
 @dataclass(frozen=True)
@@ -161,8 +182,8 @@ class ReviewContext:
 
 
 def load_context(repository: Repository, change: Change, cache: Cache) -> ReviewContext:
-    head = Snapshot(repository, change.head)
-    base = _Before(head, change)
+    base = Snapshot(repository, change.base)
+    head = _After(base, change)
     waiting = [file for file in change.files if not file.binary]
     files: list[ChangedFile] = []
     size = 0

@@ -118,7 +118,7 @@ def _confine() -> None:
     signal.signal(signal.SIGTERM, _end_group)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     os.nice(NICENESS)
-    gc.set_threshold(50_000)  # parsing makes many objects and few cycles
+    gc.set_threshold(500_000)  # parsing makes many objects and few cycles
     # Not the address space, of which git's mapped packs take a great deal. A lower limit may be set already.
     with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))

@@ -23,6 +23,7 @@ _SUFFIXES = {
     "xml": ".xml",
 }
 _LANGUAGES = {suffix: language for language, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_SPACES = bytes(code if code > 127 or chr(code).isalnum() or code == ord("_") else 32 for code in range(256))
 
 
 @lru_cache(maxsize=4096)
@@ -62,3 +63,12 @@ def decode_source(content: bytes) -> str:
 
         text = str(from_bytes(content).best() or "")
     return text.replace("\r\n", "\n")
+
+
+def words_of(text: str) -> set[str]:
+    return set(split_words(text))
+
+
+def split_words(text: str) -> list[str]:
+    """Several times quicker than a pattern. What is beyond ASCII counts as part of a word."""
+    return text.encode().translate(_SPACES).decode().split()

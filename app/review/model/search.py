@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from itertools import groupby
 from typing import NamedTuple
 
+from app.git.patterns import WORDS_PER_PATTERN, any_of
 from app.git.repository import GitError, decode
 from app.review.context import Snapshot
 from app.review.findings import shorten
@@ -17,8 +18,6 @@ from app.review.source import language_of, suffixes_of
 
 # In a repository with more files than this, only the folders around the change are searched.
 MAX_SEARCHED_FILES = 8000
-# Keeps an expression within the size that PCRE compiles.
-NAMES_PER_SEARCH = 1200
 
 # NAMES stands for the alternatives. Each is anchored, so that a line that defines nothing fails at once.
 _PYTHON = r"^(?:\s*(?:async )?(?:def|class) \KNAMES\b|(?: {4}|\s+self\.)?\KNAMES(?=(?:: [^=]+)? = ))"
@@ -65,12 +64,12 @@ class Search:
         words = sorted(name for name in defined | used if WORD.fullmatch(name) and len(name) < 100)
         definitions: Found = defaultdict(list)
         uses: Found = defaultdict(list)
-        for start in range(0, len(words) if pathspecs else 0, NAMES_PER_SEARCH):
-            batch = words[start : start + NAMES_PER_SEARCH]
-            pattern = f"(?(DEFINE)({_trie(batch)}))" + shape.replace("NAMES", "(?1)")
+        for start in range(0, len(words) if pathspecs else 0, WORDS_PER_PATTERN):
+            batch = words[start : start + WORDS_PER_PATTERN]
+            pattern = f"(?(DEFINE)({any_of(batch)}))" + shape.replace("NAMES", "(?1)")
             if wanted := [word for word in batch if word in used]:
                 # A use is printed with the sign after it, and a definition bare.
-                pattern += rf"|\b{_trie(wanted)}[ -/:-@\[\]]"
+                pattern += rf"|\b{any_of(wanted)}[ -/:-@\[\]]"
             for match, place in self._grep(["-P", "-e", pattern], pathspecs):
                 (definitions[match] if WORD.fullmatch(match) else uses[match[:-1]]).append(place)
         return definitions, uses
@@ -86,7 +85,7 @@ class Search:
         command = ("grep", "-nzIo", "--no-color", "--no-column", *arguments, revision, "--", *pathspecs)
         try:
             output = decode(self._head.repository.run(*command, accept=(0, 1)))
-        except GitError as error:  # such as a git that was built without PCRE
+        except GitError as error:
             log.warning("the model gets less context: %s", shorten(str(error), 300))
             return
         rows = re.findall(rf"{revision}:([^\0]+)\0(\d+)\0(.*)\n", output)
@@ -100,14 +99,3 @@ def nearest_first(places: Iterable[Place], path: str) -> list[Place]:
         return place.path != path, -len(posixpath.commonprefix([place.path, path]))
 
     return sorted(dict.fromkeys(places), key=distance)
-
-
-def _trie(words: Sequence[str]) -> str:
-    """Sorted words as an expression that shares their beginnings, and so is as quick for many as for few."""
-    if len(words) == 1:
-        return words[0]
-    branches = [
-        first + _trie([word[1:] for word in group]) for first, group in groupby(words, lambda w: w[:1])
-    ]
-    # The longest must be tried first, since older PCRE never goes back into a called group.
-    return f"(?:{'|'.join(reversed(branches))})" if len(branches) > 1 else branches[0]

@@ -10,7 +10,7 @@ from typing import Literal
 from app.review.cache import Cache
 from app.review.context import ChangedFile
 from app.review.secrets import mask_secrets
-from app.review.source import Source
+from app.review.source import Source, split_words
 from app.review.summary.edits import squeezed
 from app.review.syntax import python
 from app.review.syntax.comments import without_comments
@@ -179,7 +179,7 @@ class FileStory:
 
     def _same_python(self) -> bool:
         """Formatters also change quotes, commas and brackets, and indentation is not layout."""
-        words = [re.findall(r"\w+", "\n".join(lines)) for lines in (self.old_lines, self.new_lines)]
+        words = [split_words("\n".join(lines)) for lines in (self.old_lines, self.new_lines)]
         if words[0] != words[1]:
             return False
         trees = [python.parse(side) for side in (self.file.old, self.file.new) if side]

@@ -5,24 +5,36 @@ import re
 from app.review.source import Source
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"' + r"|'(?:[^'\\\n]|\\.)*'"
-_LONG_STRING = r'""".*?"""' + r"|'''.*?'''"
 _SLASHES = re.compile(rf"{_STRING}|(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))", re.DOTALL)
 _HASH = re.compile(rf"{_STRING}|(?P<comment>(?<!\S)#(?!!)[^\n]*)", re.DOTALL)
-# A docstring counts as a comment: it opens the file or follows a colon.
-_PYTHON = re.compile(
-    rf"(?P<comment>#[^\n]*|(?:\A|(?<=:\n))[ \t]*r?(?:{_LONG_STRING}))|{_LONG_STRING}|{_STRING}", re.DOTALL
+# Code and short strings, up to the next comment or long string.
+PYTHON_STRETCH = re.compile(
+    r"""((?:[^"'#]++|"(?!"")(?:[^"\\\n]++|\\.)*+"?|'(?!'')(?:[^'\\\n]++|\\.)*+'?)*+)"""
+    r'''(#[^\n]*|"""(?:[^"\\]++|\\.|"(?!""))*+(?:""")?|'''
+    r"""'''(?:[^'\\]++|\\.|'(?!''))*+(?:''')?|)""",
+    re.DOTALL,
 )
-_PATTERNS = (
-    {"python": _PYTHON}
-    | dict.fromkeys(("cpp", "go", "java", "javascript", "typescript", "tsx", "rust"), _SLASHES)
-    | dict.fromkeys(("shell", "cmake", "yaml", "toml"), _HASH)
-)
+_PATTERNS = dict.fromkeys(
+    ("cpp", "go", "java", "javascript", "typescript", "tsx", "rust"), _SLASHES
+) | dict.fromkeys(("shell", "cmake", "yaml", "toml"), _HASH)
 
 
 def without_comments(source: Source) -> str:
+    if source.language == "python":
+        return PYTHON_STRETCH.sub(_without_python_comment, source.text)
     pattern = _PATTERNS.get(source.language or "")
     if not pattern:
         return source.text
     return pattern.sub(
         lambda found: "\n" * found[0].count("\n") if found["comment"] else found[0], source.text
     )
+
+
+def _without_python_comment(found: re.Match[str]) -> str:
+    """A docstring counts as a comment: it opens the file or follows a colon."""
+    code, rest = found.groups()
+    before = code.removesuffix("r").rstrip(" \t")
+    if rest[:1] in "#":
+        return code
+    is_docstring = before.endswith(":\n") or not (before or found.start())
+    return before + "\n" * rest.count("\n") if is_docstring else found[0]

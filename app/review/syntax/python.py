@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from app.review.source import Source
+from app.review.syntax.python_outline import hollowed, outline_of
 from app.review.syntax.symbols import Kind, Symbol
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -14,15 +15,25 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 @lru_cache(maxsize=128)
 def parse(source: Source) -> ast.Module | None:
     """None if the file is broken, or uses syntax that is newer than the running Python."""
+    return _parse(source.text)
+
+
+@lru_cache(maxsize=128)
+def skeleton(source: Source) -> ast.Module | None:
+    """The tree without its functions' bodies, which are most of a file."""
+    return _parse(hollowed(source, outline_of(source)).text) or parse(source)
+
+
+def _parse(text: str) -> ast.Module | None:
     with warnings.catch_warnings(action="ignore"):
         try:
-            return ast.parse(source.text)
+            return ast.parse(text)
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             return None
 
 
 def symbols(source: Source) -> list[Symbol]:
-    tree = parse(source)
+    tree = skeleton(source)
     return list(_definitions(tree.body, "")) if tree else []
 
 

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from itertools import count
 from typing import TypeVar
 
 from app.review.source import Source
@@ -17,6 +18,14 @@ Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 Jump = ast.Return | ast.Raise | ast.Continue | ast.Break
 
 _LEAVES = (ast.expr_context, ast.operator, ast.cmpop, ast.boolop, ast.unaryop)
+_NEVER_NODES = {"ctx", "op", "ops", "id", "attr", "kind", "type_comment"}
+# Last first. Walking takes as long as parsing, so it passes over what can hold nothing of interest.
+_CHILD_FIELDS = {
+    kind: [field for field in reversed(kind._fields) if field not in _NEVER_NODES]
+    for kind in vars(ast).values()
+    if isinstance(kind, type) and issubclass(kind, ast.AST) and not issubclass(kind, _LEAVES)
+}
+_PLACED = ast.expr | ast.stmt | ast.alias | ast.keyword
 QUOTE_LENGTH = 70
 
 
@@ -27,27 +36,25 @@ class Module:
         self.parents: dict[ast.AST, ast.AST] = {}
         # In preorder, so that the nodes below any node are one slice.
         self._nodes: list[ast.AST] = []
-        self._spans: dict[ast.AST, slice] = {}
-        self._index()
-
-    def _index(self) -> None:
-        pending: list[tuple[ast.AST, int]] = [(self.tree, -1)]
+        pending: list[ast.AST] = [tree]
         while pending:
-            node, start = pending.pop()
-            if start >= 0:
-                self._spans[node] = slice(start, len(self._nodes))
-                continue
-            pending.append((node, len(self._nodes)))
-            self._nodes.append(node)
-            for field in reversed(node._fields):
+            self._nodes.append(node := pending.pop())
+            for field in _CHILD_FIELDS[type(node)]:
                 value = getattr(node, field)
-                for child in reversed(value) if isinstance(value, list) else (value,):
-                    if isinstance(child, ast.AST) and not isinstance(child, _LEAVES):
+                for child in value[::-1] if type(value) is list else (value,):
+                    if type(child) in _CHILD_FIELDS:
                         self.parents[child] = node
-                        pending.append((child, -1))
+                        pending.append(child)
+        self._places = dict(zip(self._nodes, count()))
+
+    def _span(self, node: ast.AST) -> slice:
+        last = node
+        while children := _children(last):
+            last = children[-1]
+        return slice(self._places[node], self._places[last] + 1)
 
     def walk(self, *roots: ast.AST) -> list[ast.AST]:
-        return [node for root in roots for node in self._nodes[self._spans[root]]]
+        return [node for root in roots for node in self._nodes[self._span(root)]]
 
     def find(self, kind: type[Node], *roots: ast.AST) -> list[Node]:
         return [node for node in self.walk(*roots) if isinstance(node, kind)]
@@ -63,8 +70,7 @@ class Module:
         return kinds
 
     def contains(self, outer: ast.AST, inner: ast.AST) -> bool:
-        span = self._spans[outer]
-        return bool(span.start <= self._spans[inner].start < span.stop)
+        return outer is inner or outer in self.ancestors(inner)
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parents:
@@ -141,20 +147,20 @@ class Module:
             for line, column in (start, end)
         )
         found: ast.AST = self.tree
-        index = 1
-        while index < len(self._nodes):
-            node = self._nodes[index]
+        pending: list[ast.AST] = [*reversed(self.tree.body)]
+        while pending:
+            node = pending.pop()
             # Before Python 3.12, each piece of an f-string has the position of the whole.
-            is_piece = isinstance(self.parents[node], ast.JoinedStr)
-            if isinstance(node, ast.expr | ast.stmt | ast.alias | ast.keyword) and not is_piece:
-                if (node.lineno, node.col_offset) <= first and last <= (
-                    node.end_lineno or 0,
-                    node.end_col_offset or 0,
-                ):
+            if isinstance(node, _PLACED) and not isinstance(self.parents[node], ast.JoinedStr):
+                begins, ends = (
+                    (node.lineno, node.col_offset),
+                    (node.end_lineno or 0, node.end_col_offset or 0),
+                )
+                if begins <= first and last <= ends:
                     found = node
-                elif not getattr(node, "decorator_list", None):
-                    index = self._spans[node].stop - 1
-            index += 1
+                elif first > ends or not getattr(node, "decorator_list", None):
+                    continue
+            pending += reversed(_children(node))
         return found
 
     def replaced(self, node: ast.expr, replacement: str) -> str | None:
@@ -163,6 +169,12 @@ class Module:
             return None
         line = self.source.lines[node.lineno - 1].encode()
         return line[: node.col_offset].decode() + replacement + line[node.end_col_offset :].decode()
+
+
+def _children(node: ast.AST) -> list[ast.AST]:
+    values = (getattr(node, field) for field in reversed(_CHILD_FIELDS[type(node)]))
+    listed = (each for value in values for each in (value if type(value) is list else (value,)))
+    return [each for each in listed if type(each) in _CHILD_FIELDS]
 
 
 @lru_cache(maxsize=128)

@@ -1,5 +1,8 @@
+import ast
+
 import pytest
 
+from app.review.checks.python._interface import Resigned
 from app.review.checks.python.type_errors import type_errors
 
 PACKAGE = {"shop/__init__.py": "\n"}
@@ -116,3 +119,78 @@ def test_the_reason_is_given_in_both_languages(expect):
     [finding] = expect(type_errors, "def f(size): ...\nf()  # <- call-mismatch\n")
     assert "required parameter `size`" in finding.message.en
     assert finding.message.zh == "对 `f` 的调用与其签名不符：缺少必需的参数 `size`。"
+
+
+BYSTANDERS = """
+from shop.cart import Cart, total
+
+LIMIT = 3
+
+class Base:
+    def greet(self):
+        return 1
+
+class Other:
+    pass
+
+class Till(Base):
+    def open(self):
+        self.cart = Cart()
+        self.drawer = []
+
+    def count(self):
+        return len(self.drawer){drawer}
+
+    def hello(self):
+        return self.greet(){greet}
+
+    def ring_up(self):
+        return total(1){total}
+
+    def cap(self):
+        return LIMIT + 1{limit}
+
+    def sell(self):
+        return self.cart.add_item("tea"){sell}
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "broken", "rule"),
+    [
+        ("        self.drawer = []\n", "", "drawer", "missing-member"),
+        ("Till(Base)", "Till(Other)", "greet", "missing-member"),
+        ("Cart, total", "Cart\nfrom shop.tax import total", "total", "call-mismatch"),
+        ("LIMIT = 3", 'LIMIT = "3"', "limit", "type-error"),
+        ('add_item("tea")', 'add_item("tea", 2)', "sell", "call-mismatch"),
+    ],
+)
+def test_an_edit_is_followed_into_the_functions_that_it_bears_on(expect, old, new, broken, rule):
+    marks = dict.fromkeys(("drawer", "greet", "total", "limit", "sell"), "")
+    others = {"shop/cart.py": CART + "def total(a): ...\n", "shop/tax.py": "def total(a, b): ...\n"}
+    after = BYSTANDERS.format(**marks | {broken: f"  # <- {rule}"})
+    # The mark is on both sides, so that it edits no line.
+    before = after.replace(f"  # <- {rule}", "") if broken == "sell" else after
+    expect(type_errors, after.replace(old, new), PACKAGE | others | {"shop/code.py": before})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "breaks"),
+    [
+        ("a", "a, b=1", False),
+        ("a", "a, *, b=1", False),
+        ("a, b", "a, b=1", False),
+        ("a, *, b", "a, b", False),
+        ("a", "a, b", True),
+        ("a, b=1", "a, b", True),
+        ("a, b=1", "a, c=2, b=1", True),
+        ("a, b=1", "a, *, b=1", True),
+        ("a, *, b=1", "a", True),
+        ("a", "a, /", True),
+        ("a, *rest", "a", True),
+        ("a, **rest", "a", True),
+    ],
+)
+def test_callers_are_checked_only_if_a_call_can_have_broken(old, new, breaks):
+    old, new = (ast.parse(f"def f({parameters}): ...").body[0] for parameters in (old, new))
+    assert Resigned("a.py", "", old, new).breaks_calls is breaks

@@ -47,8 +47,8 @@ OVERRIDE = Rule(
 def by_name(interface: Interface, sources: Sequence[Source]) -> Iterator[Finding]:
     """`sources` holds every file that mentions one of the changed members."""
     for name, (path, owner) in interface.removed_members.items():
-        users = [source for source in sources if f".{name}" in source.text]
-        if _is_distinctive(name) and not is_defined(sources, name):
+        users = [source for source in sources if name in source.text] if _is_distinctive(name) else []
+        if not is_defined((line for source in users for line in source.lines), name):
             for module, member in _uses(users, name):
                 # The object must plausibly be ours, and not a library's that has the same member.
                 if _words(owner) & _words(dotted(member.value)) and not module.in_try(member):

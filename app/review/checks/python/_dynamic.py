@@ -79,25 +79,21 @@ def sources_mentioning(snapshot: Snapshot, names: Iterable[str]) -> list[Source]
     return list(snapshot.read(snapshot.paths_mentioning(names, PYTHON_FILES)).values())
 
 
-def is_set_from_outside(sources: Iterable[Source], name: str) -> bool:
+def is_set_from_outside(lines: Iterable[str], name: str) -> bool:
     """By `thing.name = ...` on anything but `self`, or by a string, as in `setattr`."""
     pattern = re.compile(
         rf"(?<!\bself)\.{name}\b\s*(,[\w., ]*)?=(?!=)"
         rf"""|(?<!attr\(self, )["']{name}["']|setattr\(self, ["']{name}["']"""
     )
-    return _on_any_line(pattern, sources, name)
+    return any(name in line and pattern.search(line) for line in lines)
 
 
-def is_defined(sources: Iterable[Source], name: str) -> bool:
+def is_defined(lines: Iterable[str], name: str) -> bool:
     """As any kind of attribute, of anything."""
     pattern = re.compile(
         rf"""(def|class|as|import) +{name}\b|\b{name}\b\s*(,[\w., ]*)?(=(?!=)|:)|["']{name}["']"""
     )
-    return _on_any_line(pattern, sources, name)
-
-
-def _on_any_line(pattern: re.Pattern[str], sources: Iterable[Source], name: str) -> bool:
-    return any(pattern.search(line) for source in sources for line in source.lines if name in line)
+    return any(name in line and pattern.search(line) for line in lines)
 
 
 def is_built(snapshot: Snapshot, name: str) -> bool:

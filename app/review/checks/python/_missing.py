@@ -10,6 +10,7 @@ from functools import cached_property
 
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
+from app.git.patterns import whole_words
 from app.review.check import Rule
 from app.review.checks.python._dynamic import (
     find_module,
@@ -20,15 +21,18 @@ from app.review.checks.python._dynamic import (
     sources_mentioning,
 )
 from app.review.checks.python._name_rules import UNDEFINED
-from app.review.checks.python._project import OldestPython, folders_above, module_stems
+from app.review.checks.python._project import (
+    BASES,
+    PYTHON_FILES,
+    WORD,
+    OldestPython,
+    folders_above,
+    module_stems,
+)
 from app.review.checks.python._site import Site
 from app.review.checks.python._tools import Diagnostic
-from app.review.context import ReviewContext
-from app.review.source import Source
+from app.review.context import ReviewContext, Snapshot
 from app.review.syntax.python import dotted
-from app.review.syntax.python_tree import (
-    text,
-)
 from app.review.triage import is_test
 
 NO_MODULE = Rule(
@@ -97,22 +101,39 @@ class MissingNames:
                 yield from self._attribute(site, site.node)
 
     @cached_property
-    def _mentions(self) -> list[Source]:
-        """One search for every member in question, and for their classes."""
-        members = (site for site in self.sites if " has no " in site.diagnostic.message)
-        names = {name for site in members for name in (site.quoted[1], _class_name(site)) if name}
-        return sources_mentioning(self.context.head, names)
+    def _members(self) -> list[Site]:
+        return [site for site in self.sites if " has no " in site.diagnostic.message]
 
-    def _with(self, name: str) -> list[Source]:
-        return [source for source in self._mentions if name in source.text]
+    @cached_property
+    def _mentions(self) -> list[tuple[str, str]]:
+        """One search for every member in question, and for the definitions of their classes."""
+        classes = {f"class {name}" for site in self._members if (name := _class_name(site))}
+        members = {site.quoted[1] for site in self._members}
+        # Most lines that name a module only use it.
+        patterns = (rf"{words}(?!\.)" for words in whole_words(classes | members))
+        return self.context.head.lines_matching(patterns, PYTHON_FILES)
+
+    @cached_property
+    def _bases(self) -> set[str]:
+        """Those classes that another derives from. A class's name is in many files, so this is asked last."""
+        classes = {_class_name(site) for site in self._members if _own_class(site)}
+        sources = sources_mentioning(self.context.head, classes)
+        return set(WORD.findall(" ".join(base for source in sources for base in BASES.findall(source.text))))
+
+    def _with(self, name: str) -> list[str]:
+        return [line for _, line in self._mentions if name in line]
+
+    def _is_patched_in(self, name: str) -> bool:
+        paths = {path for path, line in self._mentions if name in line and is_set_from_outside([line], name)}
+        sources = self.context.head.read(paths).values()
+        return any(re.search(rf"setattr|patch|\.{name} *=", source.text) for source in sources)
 
     def _module(self, site: Site) -> Iterator[Finding]:
         name, base, head = site.quoted[0], self.context.base, self.context.head
         stems = module_stems(name, site.diagnostic.path, self.roots)
         # It may be compiled, or lie behind a symbolic link or in a submodule.
-        starts = tuple(f"{stem}{end}" for stem in stems for end in "./")
         links = {folder for stem in stems for folder in (stem, *folders_above(stem))} & head.tree.keys()
-        if not name.strip(".") or links or any(path.startswith(starts) for path in head.tree):
+        if not name.strip(".") or links or any(_has_module(head, stem) for stem in stems):
             return
         # What the base already imported without having it comes from the build.
         last = name.rpartition(".")[2]
@@ -122,23 +143,15 @@ class MissingNames:
 
     def _member(self, site: Site, owner: str, name: str) -> Iterator[Finding]:
         head = self.context.head
-        patchers = [
-            source for source in self._with(name) if re.search(rf"setattr|patch|\.{name} *=", source.text)
-        ]
         if owner.partition(".")[0] in sys.stdlib_module_names:
-            if self.oldest and not name.startswith("_") and not is_set_from_outside(patchers, name):
+            if self.oldest and not name.startswith("_") and not self._is_patched_in(name):
                 yield site.report(
                     NOT_IN_LIBRARY, owner=owner, name=name, minor=max(self.oldest.minor, OLDEST_STUBS)
                 )
             return
         match find_module(head, owner, site.diagnostic.path, self.roots):
-            case [path] if not may_supply(head, path, name, self.roots) and not is_set_from_outside(
-                patchers, name
-            ):
-                folder = posixpath.join(posixpath.dirname(path), name)
-                is_module = any(
-                    each == folder or each.startswith((f"{folder}.", f"{folder}/")) for each in head.tree
-                )
+            case [path] if not may_supply(head, path, name, self.roots) and not self._is_patched_in(name):
+                is_module = _has_module(head, posixpath.join(posixpath.dirname(path), name))
                 if not path.endswith("__init__.py") or not (is_module or is_built(head, name)):
                     yield site.report(NO_MEMBER, owner=owner, name=name)
 
@@ -150,26 +163,36 @@ class MissingNames:
             or (is_test(site.diagnostic.path) and is_defined(self._with(name), name))
         ):
             return
-        home = site.module.enclosing(member, ast.ClassDef)
-        if home and dotted(member.value) == "self":
-            # A base class or mixin may count on what its subclasses have.
-            extended = "Mixin" in owner or self._declares(rf"class \w+\([^)]*\b{owner}\b", owner)
-            supplied = is_set_from_outside(self._with(name), name) or (
-                extended and is_defined(self._with(name), name)
+        mentions = self._with(name)
+        if home := _own_class(site):
+            code = "\n".join(site.module.source.lines[home.lineno : home.end_lineno])
+            is_missing = not (
+                _SETS_ANYTHING.search(code)
+                or is_set_from_outside(mentions, name)
+                # A base class or mixin may count on what its subclasses have.
+                or (is_defined(mentions, name) and ("Mixin" in owner or owner in self._bases))
             )
-            if not supplied and not _SETS_ANYTHING.search(text(home)):
-                yield site.report(NO_MEMBER, owner=owner, name=name)
-        elif self._declares(rf"class {owner}\b", owner) and not is_defined(self._with(name), name):
+        else:
+            is_ours = any(re.search(rf"class {owner}\b", line) for line in self._with(f"class {owner}"))
+            is_missing = is_ours and not is_defined(mentions, name)
+        if is_missing:
             yield site.report(NO_MEMBER, owner=owner, name=name)
 
-    def _declares(self, pattern: str, owner: str) -> bool:
-        return any(re.search(pattern, source.text) for source in self._with(owner))
+
+def _has_module(snapshot: Snapshot, stem: str) -> bool:
+    """As a folder, or a file with any suffix."""
+    return stem in snapshot.tree or any(snapshot.paths_under(stem + end) for end in "./")
+
+
+def _own_class(site: Site) -> ast.ClassDef | None:
+    """The class whose own attribute is read."""
+    is_own = isinstance(site.node, ast.Attribute) and dotted(site.node.value) == "self"
+    return site.module.enclosing(site.node, ast.ClassDef) if is_own else None
 
 
 def _class_name(site: Site) -> str:
     """Empty unless the object is an instance of one class, or that class itself."""
-    home = site.module.enclosing(site.node, ast.ClassDef)
-    if home and isinstance(site.node, ast.Attribute) and dotted(site.node.value) == "self":
+    if home := _own_class(site):
         return home.name
     name = site.quoted[0].removeprefix("<class '").removesuffix("'>")
     return name if re.fullmatch(r"_?[A-Z]\w*", name) and name != "None" else ""

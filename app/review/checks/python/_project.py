@@ -19,9 +19,9 @@ _REQUIRES = re.compile(
 )
 _CLASSIFIER = re.compile(r"Programming Language :: Python :: 3\.(\d+)")
 _MENTION = re.compile(r"python\s?(?:>=?\s?)?3\.(\d+)", re.IGNORECASE)
-_IMPORT = re.compile(r"\n[ \t]*(?:from +([\w.]+) +import *(\([^)]*\)|(?:.*\\\n)*.*)|import +(.*))")
-_BASES = re.compile(r"class \w+\(([^)]*)\)")
-_WORD = re.compile(r"\w+")
+IMPORT = re.compile(r"\n[ \t]*(?:from +([\w.]+) +import *(\([^)]*\)|(?:.*\\\n)*.*)|import +(.*))")
+BASES = re.compile(r"class \w+\(([^)]*)\)")
+WORD = re.compile(r"\w+")
 _DOTTED = re.compile(r"[\w.]+")
 
 
@@ -84,17 +84,18 @@ def module_stems(module: str, importer: str, roots: Iterable[str]) -> list[str]:
     return [f"{start}/{name.replace('.', '/')}".strip("/") for start in starts]
 
 
-def import_closure(snapshot: Snapshot, paths: Iterable[str], roots: list[str]) -> dict[str, Source]:
-    """The files, and as much of what they import from the repository as bears on the names in them."""
-    sources = snapshot.read(paths)
-    words = {word for source in sources.values() for word in _WORD.findall(source.text)}
+def import_closure(
+    snapshot: Snapshot, sources: dict[str, Source], wanted: set[str], roots: list[str]
+) -> dict[str, Source]:
+    """The files, and as much of what they import from the repository as bears on the wanted names."""
+    words = set(wanted)
     closure: dict[str, Source] = {}
     tried: set[str] = set()
     while sources and len(closure) < MAX_CLOSURE_FILES:
         closure |= sources
         stems = {folder for path in sources for folder in folders_above(path)}
         for path, source in sources.items():
-            words.update(_WORD.findall(" ".join(_BASES.findall(source.text))))
+            words.update(WORD.findall(" ".join(BASES.findall(source.text))))
             for module in imported_names(source.text, words):
                 stems.update(module_stems(module, path, roots))
         found = {path for stem in stems - tried for path in module_files(snapshot, stem)}
@@ -105,7 +106,7 @@ def import_closure(snapshot: Snapshot, paths: Iterable[str], roots: list[str]) -
 
 def imported_names(text: str, wanted: set[str] | None = None) -> Iterator[str]:
     """By pattern, which is many times faster than parsing. A name too many costs nothing."""
-    for package, names, modules in _IMPORT.findall(f"\n{text}"):
+    for package, names, modules in IMPORT.findall(f"\n{text}"):
         listed = _DOTTED.findall(names or modules)
         if (
             wanted is None

@@ -60,7 +60,7 @@ UNPACKED = Rule(
 MIN_NAME_LENGTH = 3
 
 
-@check("python.arguments", "python")
+@check("python.arguments", "python", separable=True)
 def arguments(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Finding]:
     for file in files:
         found = new_findings(file, partial(_misplaced, context, file))
@@ -70,7 +70,7 @@ def arguments(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[
 
 
 def _misplaced(context: ReviewContext, file: ChangedFile, code: Code) -> Iterator[Finding]:
-    snapshot = context.head if code.module.source is file.new else context.base
+    snapshot = context.head if code.module.source == file.new else context.base
     for call in code.each(ast.Call):
         names, targets = _names(call.args), _unpacked(code.module, call)
         if is_starred(call) or max(len(names), len(targets)) < 2 or not any([*names, *targets]):

@@ -1,7 +1,6 @@
 """A key or attribute that is spelt almost like the one that the rest of the code uses."""
 
 import ast
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -11,6 +10,7 @@ from app.domain.text import Phrase
 from app.review.check import Rule, check
 from app.review.checks.python._code import Code, new_code
 from app.review.context import ChangedFile, ReviewContext
+from app.review.source import split_words
 from app.review.syntax.python import dotted
 from app.review.syntax.python_tree import (
     string_of,
@@ -31,7 +31,7 @@ NEAR_MISS = Rule(
 _Access = ast.Attribute | ast.Subscript
 
 
-@check("python.near-misses", "python")
+@check("python.near-misses", "python", separable=True)
 def near_misses(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Finding]:
     suspects: list[tuple[Code, _Access, _Access]] = []
 
@@ -59,7 +59,7 @@ def _key(node: _Access) -> str:
 
 def _suspects(code: Code, file: ChangedFile) -> Iterator[tuple[_Access, _Access]]:
     module = code.module
-    counts = Counter(re.findall(r"\w+", module.source.text))
+    counts = Counter(split_words(module.source.text))
     accesses: list[_Access] = [*code.each(ast.Attribute), *code.each(ast.Subscript)]
     for node in accesses:
         name = _key(node)

@@ -55,7 +55,7 @@ MIN_GUARDED = 2
 GUARDED_SHARE = 0.8
 
 
-@check("python.optional-imports", "python")
+@check("python.optional-imports", "python", separable=True)
 def optional_imports(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Finding]:
     added = []
     for file in files:

@@ -52,7 +52,7 @@ _TYPES = {"int", "float", "str", "bool", "bytes", "list", "dict", "set", "tuple"
 _GENERIC_IN_3_9 = {"list", "dict", "set", "frozenset", "tuple", "type"}
 
 
-@check("python.portability", "python")
+@check("python.portability", "python", separable=True)
 def portability(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Finding]:
     groups = defaultdict(list)
     for file in files:

@@ -1,6 +1,5 @@
 """The type checker ty, on the changed files and on the users of what they changed."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from app.domain.review import Finding
@@ -8,11 +7,12 @@ from app.domain.text import Phrase
 from app.review.check import Partial, Result, check
 from app.review.checks.python._by_name import by_name
 from app.review.checks.python._dynamic import STAR_IMPORT, sources_mentioning
-from app.review.checks.python._interface import changed_interface
+from app.review.checks.python._focus import Focus, narrow
+from app.review.checks.python._interface import Interface, changed_interface
 from app.review.checks.python._introduced import introduced
 from app.review.checks.python._missing import NAME_RULES, MissingNames, may_be_ours
 from app.review.checks.python._misuse import MISUSE_RULES, misuse
-from app.review.checks.python._project import import_closure, import_roots, oldest_python
+from app.review.checks.python._project import WORD, import_closure, import_roots, oldest_python
 from app.review.checks.python._site import Site
 from app.review.checks.python._tools import Diagnostic, run_ty
 from app.review.context import ChangedFile, ReviewContext, Snapshot
@@ -33,47 +33,67 @@ TOO_MANY_USERS = Phrase(
 @check("python.types", "python", slow=True)
 def type_errors(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Result]:
     interface = changed_interface(files)
-    names = interface.names()
     mentions = sources_mentioning(context.head, interface.search_words())
-    changed = {file.path: file.new for file in files if file.new and file.path.endswith(".py")}
-    users = [source for source in mentions if source.path not in changed and interface.is_used_by(source)]
+    changed = {file.path: file for file in files if file.new and file.path.endswith(".py")}
+    used = ((source, interface.names_used_by(source)) for source in mentions if source.path not in changed)
+    users = [Focus(source, (), frozenset(names)) for source, names in used if names]
     if len(users) > MAX_USERS:
         yield Partial(files[0].path, TOO_MANY_USERS)
-    checked = changed | {source.path: source for source in users[:MAX_USERS]}
-    found = list(_check(context, files, checked, names)) if checked else []
+    before = {user.source.path: user for user in users[:MAX_USERS]}
+    after = dict(before)
+    for path, file in changed.items():
+        old, after[path] = _focuses(file, interface)
+        before |= {path: old} if old else {}
+    found = list(_check(context, before, after)) if after else []
     yield from found
     told = {(finding.path, finding.line) for finding in found}
     yield from (each for each in by_name(interface, mentions) if (each.path, each.line) not in told)
 
 
-def _check(
-    context: ReviewContext, files: Sequence[ChangedFile], checked: dict[str, Source], names: set[str]
-) -> Iterator[Finding]:
-    roots = import_roots(context.head, checked)
-    oldest = oldest_python(context.head, next(iter(checked)))
-    old_paths = {file.path: file.old.path if file.old else None for file in files}
+def _focuses(file: ChangedFile, interface: Interface) -> tuple[Focus | None, Focus]:
+    assert file.new
+    altered, hunks = interface.altered.get(file.path), file.diff.hunks
+    names = frozenset(altered | interface.names_used_by(file.new) if altered is not None else ())
 
-    def diagnose(snapshot: Snapshot, paths: list[str]) -> list[Diagnostic]:
-        sources = import_closure(snapshot, paths, roots).values()
-        return run_ty(sources, paths, roots, oldest.minor if oldest else DEFAULT_MINOR) if paths else []
+    def focus(source: Source, edits: list[range]) -> Focus:
+        return Focus(source, [range(1, len(source.lines) + 1)] if altered is None else edits, names)
+
+    old = focus(file.old, [hunk.old for hunk in hunks]) if file.old else None
+    return old, focus(file.new, [hunk.new for hunk in hunks])
+
+
+def _check(context: ReviewContext, before: dict[str, Focus], after: dict[str, Focus]) -> Iterator[Finding]:
+    """Both go by the path in the head."""
+    roots = import_roots(context.head, after)
+    oldest = oldest_python(context.head, next(reversed(after)))
+    checked = {path: focus.source for path, focus in after.items()}
+
+    def diagnose(snapshot: Snapshot, focuses: Sequence[Focus]) -> list[Diagnostic]:
+        shown, words = narrow(focuses)
+        sources = import_closure(snapshot, shown, words, roots).values()
+        return run_ty(sources, list(shown), roots, oldest.minor if oldest else DEFAULT_MINOR) if shown else []
 
     def is_relevant(diagnostic: Diagnostic) -> bool:
+        focus = after[diagnostic.path]
+        if not focus.covers(range(diagnostic.line, diagnostic.end[0] + 1)):
+            return False
         # An unchanged file is of interest only where it names something that changed.
-        if diagnostic.path not in old_paths and names.isdisjoint(re.findall(r"\w+", diagnostic.message)):
+        is_unchanged = before.get(diagnostic.path) is focus
+        if is_unchanged and focus.names.isdisjoint(WORD.findall(diagnostic.message)):
             return False
         if diagnostic.rule == "unresolved-reference":
             # Ruff reports the rest, but cannot see through a star import.
-            return bool(STAR_IMPORT.search(checked[diagnostic.path].text))
+            return bool(STAR_IMPORT.search(focus.source.text))
         return diagnostic.rule != "import-not-found" or may_be_ours(context, roots, diagnostic)
 
-    sites = _suspects(filter(is_relevant, diagnose(context.head, list(checked))), checked)
+    sites = _suspects(filter(is_relevant, diagnose(context.head, list(after.values()))), checked)
     # Most changes end here, with no need to check the base.
     if not sites:
         return
-    flagged = {old_paths.get(diagnostic.path, diagnostic.path) for diagnostic in sites}
-    old = context.base.read(sorted(path for path in flagged if path))
+    flagged = [before[path] for path in sorted({diagnostic.path for diagnostic in sites} & before.keys())]
+    old = {focus.source.path: focus.source for focus in flagged}
     missing = []
-    for diagnostic in introduced(sites, checked, diagnose(context.base, list(old)), old):
+    for diagnostic in introduced(sites, checked, diagnose(context.base, flagged), old):
         if finding := misuse(sites[diagnostic]):
             yield finding
         elif diagnostic.rule in NAME_RULES:
