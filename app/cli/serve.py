@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from app.cli.options import ConfigFile
-from app.domain.errors import MenshenError
+from app.domain.errors import FaultyFile, MenshenError
 
 if TYPE_CHECKING:
     from app.config.settings import Settings
@@ -72,11 +72,14 @@ def worker(config: ConfigFile = None) -> None:
 
 @contextmanager
 def _running(settings: "Settings", *, work: bool) -> Iterator[tuple["Runtime", threading.Event]]:
+    from app.render.templates import override_faults
     from app.service.dispatch import Dispatcher, new_celery
     from app.service.logs import set_up_logging
     from app.service.runtime import Runtime
     from app.service.start import prepare
 
+    if settings.templates_dir and (fault := next(override_faults(settings.templates_dir), None)):
+        raise FaultyFile(fault)
     set_up_logging(settings)
     runtime = Runtime(settings)
     prepare(runtime)

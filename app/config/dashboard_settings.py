@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 
-from pydantic import Field, SecretStr
+from pydantic import Field
 
-from app.config.values import Login, Section
+from app.config.values import Login, Secret, Section
 
 
 class OAuthApplication(Section):
     client_id: str
-    client_secret: SecretStr
+    client_secret: Secret
 
 
 class DashboardSettings(Section):

@@ -1,5 +1,6 @@
 """Reading the YAML files that users write, within limits, and naming the line of each mistake."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +12,11 @@ from app.domain.errors import Fault, FaultyFile
 MAX_BYTES = 1024 * 1024
 MAX_DEPTH = 32
 MAX_VALUES = 200_000  # with aliases expanded
+_NUMBERS = ("tag:yaml.org,2002:int", "tag:yaml.org,2002:float")
+_HINTS = {
+    rb"^ *\t": "indent with spaces, not tabs",
+    rb"(^|[:,\[-])\s*\*[.*/]": "put a pattern that starts with * in quotes",
+}
 
 
 @dataclass(frozen=True)
@@ -33,11 +39,38 @@ class Document:
         return Fault(self.path, line + 1, problem)
 
 
+class _AsWritten:
+    """A number where text is wanted must stay as it was typed: the branch 1.10 is not 1.1."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class _Int(_AsWritten, int): ...
+
+
+class _Float(_AsWritten, float): ...
+
+
+class _Loader(yaml.CSafeLoader):
+    def number(self, node: Any) -> _AsWritten:
+        whole = node.tag.endswith(":int")
+        number = _Int(self.construct_yaml_int(node)) if whole else _Float(self.construct_yaml_float(node))
+        number.text = node.value
+        return number
+
+
+for _tag in _NUMBERS:
+    _Loader.add_constructor(_tag, _Loader.number)
+
+
 def load_document(path: str, content: bytes, *, text_only: bool = False) -> Document:
     """With `text_only` every scalar stays a string, so that a login such as `007` or `no` survives."""
     if len(content) > MAX_BYTES:
         raise FaultyFile(Fault(path, 1, f"the file is larger than {MAX_BYTES // 1024} KiB"))
-    loader = yaml.CBaseLoader(content) if text_only else yaml.CSafeLoader(content)
+    loader = yaml.CBaseLoader(content) if text_only else _Loader(content)
     try:
         _check_limits(path, content)
         root = loader.get_single_node()
@@ -45,8 +78,8 @@ def load_document(path: str, content: bytes, *, text_only: bool = False) -> Docu
         return Document(path, loader.construct_document(root) if root else None, root)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        tabs = b"".join(content.split(b"\n")[line - 1 : line]).lstrip(b" ").startswith(b"\t")
-        problem = "indent with spaces, not tabs" if tabs else error.problem
+        text = b"".join(content.split(b"\n")[line - 1 : line])
+        problem = next((hint for slip, hint in _HINTS.items() if re.search(slip, text)), error.problem)
         raise FaultyFile(Fault(path, line, f"not valid YAML: {problem}")) from None
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1
@@ -84,4 +117,6 @@ def _check_keys(path: str, node: yaml.Node | None) -> None:
             if str(key.value) in seen:
                 raise FaultyFile(Fault(path, key.start_mark.line + 1, f"the key {key.value} appears twice"))
             seen.add(str(key.value))
+            if key.tag in _NUMBERS:  # 1.1 and 1.10 are two keys
+                key.tag = yaml.resolver.Resolver.DEFAULT_SCALAR_TAG
             _check_keys(path, value)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, FilePath, SecretStr, field_validator, model_validator
 
-from app.config.values import Duration, Login, Section, WebAddress
+from app.config.values import IN_HOME, Duration, Login, Secret, Section, Token, WebAddress
 
 # Calls a minute and an hour. GitHub allows 900 points a minute, and a write costs five.
 _DEFAULT_LIMITS = {"gitcode": (50, 4000), "github": (180, 5000)}
@@ -32,19 +32,19 @@ def _served(value: Any) -> Any:
 class ForgeSettings(Section):
     kind: Literal["gitea", "gitcode", "github"]
     url: WebAddress
-    token: SecretStr = SecretStr("")
+    token: Token = SecretStr("")
     # A GitHub App, in place of a token.
     app_id: str | None = None
-    private_key_file: FilePath | None = None
+    private_key_file: Annotated[FilePath, IN_HOME] | None = None
     calls_per_minute: int | None = Field(None, ge=10)
     calls_per_hour: int | None = Field(None, ge=10)
     # How long the API may trail the webhooks. By default 6s on GitCode, and no time elsewhere.
     api_lag: Duration | None = None
     # Re-runs of the forge's own checks that nobody asked for, at one time.
     max_automatic: int = Field(4, ge=1)
-    webhook_secret: SecretStr | None = None
+    webhook_secret: Secret | None = None
     # Still accepted while the forge's webhooks move to the new secret.
-    previous_webhook_secret: SecretStr | None = None
+    previous_webhook_secret: Secret | None = None
     repositories: list[Annotated[Served, BeforeValidator(_served)]] = Field(min_length=1)
     mode: Mode = Mode.GATE
     # Accounts that are robots though the forge does not say so.
@@ -59,14 +59,6 @@ class ForgeSettings(Section):
         if re.search(r"/api/v\d$|//api\.(github|gitcode|atomgit)\.com", url):
             raise ValueError("give the address that people open in a browser, not the API's")
         return url
-
-    @field_validator("token")
-    @classmethod
-    def _fits_a_header(cls, token: SecretStr) -> SecretStr:
-        text = token.get_secret_value().strip()
-        if not re.fullmatch(r"[!-~]*", text):
-            raise ValueError("the token has a space or a character that no token has; copy it again")
-        return SecretStr(text)
 
     @model_validator(mode="after")
     def _one_way_to_sign_in(self) -> Self:

@@ -4,9 +4,9 @@ from datetime import timedelta
 from fnmatch import fnmatchcase
 from typing import Any, Self
 
-from pydantic import Field, SecretStr, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from app.config.values import Duration, Section, WebAddress
+from app.config.values import Duration, Section, Token, WebAddress
 
 DEFAULT_ANSWER_TOKENS = 8192
 
@@ -14,7 +14,7 @@ DEFAULT_ANSWER_TOKENS = 8192
 class ModelSettings(Section):
     base_url: WebAddress
     name: str
-    api_key: SecretStr | None = None
+    api_key: Token | None = None
     # The model's window, which holds the prompt and the answer.
     context_tokens: int = Field(32_768, ge=4096)
     # The longest answer, reasoning included. Left out: a quarter of the window, up to 8,192.

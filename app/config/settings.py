@@ -13,7 +13,7 @@ from app.config.forge_settings import ForgeSettings
 from app.config.model_settings import ModelSettings
 from app.config.policy import BUILT_IN_RUNNERS
 from app.config.policy_layers import Layer, Services, check_locks, resolve_policy
-from app.config.values import Duration, Section, WebAddress, problems
+from app.config.values import IN_HOME, Duration, Secret, Section, WebAddress, problems
 from app.domain.errors import MenshenError
 
 DEFAULT_FILE = Path("menshen.yaml")
@@ -22,7 +22,7 @@ Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
 
 class RunnerSettings(Section):
     url: WebAddress
-    secret: SecretStr
+    secret: Secret = Field(min_length=1)
     # Runs that nobody asked for, at one time.
     max_automatic: int = Field(4, ge=1)
 
@@ -49,9 +49,9 @@ class Settings(BaseSettings):
     )
 
     public_url: WebAddress | None = None
-    data_dir: Path = Path("data")
-    database_url: SecretStr | None = None
-    broker_url: SecretStr | None = None
+    data_dir: Annotated[Path, IN_HOME] = Path("data")
+    database_url: Secret | None = None
+    broker_url: Secret | None = None
     sweep_interval: Duration = Field(timedelta(seconds=60), gt=timedelta())
     forges: dict[Name, ForgeSettings] = {}
     model: ModelSettings | None = None
@@ -59,9 +59,9 @@ class Settings(BaseSettings):
     runners: dict[Name, RunnerSettings] = {}
     cla_services: dict[Name, ClaServiceSettings] = {}
     links: tuple[Link, ...] = ()
-    templates_dir: Path | None = None
+    templates_dir: Annotated[DirectoryPath, IN_HOME] | None = None
     # Holds a folder for each skill that every repository gets.
-    skills_dir: DirectoryPath | None = None
+    skills_dir: Annotated[DirectoryPath, IN_HOME] | None = None
     policy: dict[str, Any] = {}
     # Policy keys, such as votes.lgtm, that no repository can change.
     locked: tuple[str, ...] = ()

@@ -1,6 +1,7 @@
 """Kinds of value that the settings and the policy share, and how mistakes in them are worded."""
 
 import difflib
+import os
 import re
 from collections.abc import Iterator, Mapping
 from datetime import timedelta
@@ -12,6 +13,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    SecretStr,
     ValidationError,
     WithJsonSchema,
 )
@@ -43,7 +45,21 @@ def _web_address(value: str) -> str:
     return value.rstrip("/")
 
 
-def _path_pattern(value: str) -> str:
+def _secret(value: SecretStr) -> SecretStr:
+    """One that was read from a file into a variable often brings the file's line end."""
+    text = value.get_secret_value().strip("\ufeff").strip()
+    if text in ("…", "..."):
+        raise ValueError("this is still the example's placeholder")
+    return SecretStr(text)
+
+
+def _fits_a_header(token: SecretStr) -> SecretStr:
+    if not re.fullmatch(r"[!-~]*", token.get_secret_value()):
+        raise ValueError("it has a space or a character that no token has; copy it again")
+    return token
+
+
+def path_pattern(value: str) -> str:
     from pathspec import GitIgnoreSpec
 
     try:
@@ -59,7 +75,11 @@ Duration = Annotated[
     WithJsonSchema({"anyOf": [{"type": "string", "pattern": f"^{_DURATION}$"}, {"const": 0}]}),
 ]
 Login = Annotated[str, AfterValidator(lambda name: name.strip().removeprefix("@").lower())]
-PathPattern = Annotated[str, Field(min_length=1, max_length=500), AfterValidator(_path_pattern)]
+PathPattern = Annotated[str, Field(min_length=1, max_length=500), AfterValidator(path_pattern)]
+Secret = Annotated[SecretStr, AfterValidator(_secret)]
+Token = Annotated[Secret, AfterValidator(_fits_a_header)]
+# Goes after the type of a path, so that ~ is expanded before anything looks for it.
+IN_HOME = BeforeValidator(lambda path: os.path.expanduser(path) if isinstance(path, str) else path)  # noqa: PTH111
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 

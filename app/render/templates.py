@@ -1,10 +1,12 @@
 """The one Jinja loader. A file in the operator's folder overrides ours of the same name."""
 
+from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, TemplateSyntaxError
 
+from app.domain.errors import Fault
 from app.domain.text import Language, Phrase
 from app.render import markdown
 from app.render.translations import TEMPLATES, translate
@@ -12,13 +14,25 @@ from app.render.translations import TEMPLATES, translate
 
 def new_environment(overrides: Path | None = None, *, autoescape: bool = True) -> Environment:
     return Environment(
-        loader=FileSystemLoader([overrides, TEMPLATES] if overrides else TEMPLATES),
+        loader=FileSystemLoader([overrides, TEMPLATES] if overrides else TEMPLATES, "utf-8-sig"),
         autoescape=autoescape,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
+
+
+def override_faults(folder: Path) -> Iterator[Fault]:
+    environment = new_environment()
+    for path in (folder / name for name in environment.list_templates(("j2", "html"))):
+        try:
+            if path.is_file():
+                environment.parse(path.read_text("utf-8-sig"))
+        except UnicodeDecodeError:
+            yield Fault(str(path), 1, "not UTF-8 text; save it as UTF-8")
+        except TemplateSyntaxError as error:
+            yield Fault(str(path), error.lineno, str(error.message))
 
 
 @cache

@@ -26,6 +26,16 @@ def test_the_repository_overrides_the_operator_key_by_key_and_a_branch_the_repos
     assert (main.origins["language"], main.origins["votes.lgtm"]) == ("settings", ".menshen.yaml")
 
 
+def test_a_name_that_looks_like_a_number_stays_as_it_was_typed():
+    text = """
+        freezes: [{branches: [1.10], reason: RC}]
+        branches: {1.1: {votes: {lgtm: 2}}, 1.10: {votes: {lgtm: 3}, merge: {milestone: 2.20}}}
+    """
+    older, newer = (resolve(text, branch=name).policy for name in ("1.1", "1.10"))
+    assert (older.votes.lgtm, newer.votes.lgtm) == (2, 3)
+    assert (newer.freezes[0].branches, newer.merge.milestone) == (("1.10",), "2.20")
+
+
 @pytest.mark.parametrize(
     "text", ["votes: {lgtm: 0}", "branches: {main: {votes: {lgtm: 0}}}", "votes: {}", "votes:"]
 )

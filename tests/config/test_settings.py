@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from app.config.settings import load_settings
@@ -43,6 +45,17 @@ def test_variables_alone_are_enough(monkeypatch, tmp_path):
     assert load_settings(None).forges["main"].mode_of("a/b") == "gate"
 
 
+def test_secrets_and_paths_are_taken_as_they_were_meant(load, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("MENSHEN_MODEL__API_KEY", "\ufeffkey\r\n")
+    model = "model: {base_url: 'http://a.test', name: m, extra: {top_p: 0.90}}"
+    settings = load(f"{FORGE}    webhook_secret: 0123\ndata_dir: ~/data\n{model}")
+    assert settings.forges["main"].webhook_secret.get_secret_value() == "0123"
+    assert settings.model.api_key.get_secret_value() == "key"
+    assert json.dumps(settings.model.extra) == '{"top_p": 0.9}'
+    assert settings.data_dir == tmp_path / "data"
+
+
 def test_each_repository_has_its_mode(load):
     forge = load(FORGE).forges["main"]
     assert [forge.mode_of(name) for name in ("Acme/Shop", "acme/old", "other/shop")] == [
@@ -59,6 +72,10 @@ def test_each_repository_has_its_mode(load):
         (FORGE.replace("gitea", "gitlab"), ":3: forges.main.kind"),
         (FORGE.replace("http://", "http://bot:very-secret@"), "forges.main.url"),
         (FORGE.replace('"acme/*"', "acme"), "forges.main.repositories"),
+        (FORGE + "    webhook_secret: …", "webhook_secret: this is still the example's placeholder"),
+        (FORGE.replace('"acme/*"', "*/*"), "put a pattern that starts with * in quotes"),
+        ("runners: {farm: {url: 'http://a.test', secret: ''}}", "runners.farm.secret"),
+        ("templates_dir: nowhere", "templates_dir"),
         ("sweep_interval: soon", "sweep_interval"),
         ("database_url: mysql://bot:very-secret@db/x", "database_url"),
         ("broker_url: redis://localhost", "database_url"),

@@ -114,7 +114,7 @@ def _is_fault(
 def _filled(patterns: tuple[str, ...], blanks: dict[str, str]) -> tuple[str, ...]:
     """A value is text from the change, so its wildcards are not wildcards."""
     literal = {name: re.sub(r"[][*?!#\\]", r"\\\g<0>", value) for name, value in blanks.items()}
-    filled = (pattern.format(**literal) for pattern in patterns)
+    filled = (_fill(pattern, literal) for pattern in patterns)
     return tuple("/" + posixpath.normpath(p).lstrip("/") if "/" in p.rstrip("/") else p for p in filled)
 
 
@@ -125,7 +125,8 @@ def _candidates(patterns: tuple[str, ...], context: ReviewContext) -> Iterator[s
 
 
 def _say(wording: "Wording", blanks: dict[str, str]) -> Phrase:
-    def fill(text: str) -> str:
-        return re.sub(r"\{(\w+)\}", lambda found: blanks.get(found[1], found[0]), text)
+    return Phrase(_fill(wording.en, blanks), _fill(wording.zh, blanks))
 
-    return Phrase(fill(wording.en), fill(wording.zh))
+
+def _fill(text: str, blanks: dict[str, str]) -> str:
+    return re.sub(r"\{(\w+)\}", lambda found: blanks.get(found[1], found[0]), text)

@@ -2,17 +2,15 @@
 
 import re
 from functools import cached_property
-from string import Formatter
 from typing import Annotated, Any, Literal, Self
 
 import re2
 from pydantic import BeforeValidator, Field, ValidationError, field_validator, model_validator
 
 from app.config.documents import load_document
-from app.config.values import Section, problems
+from app.config.values import Section, path_pattern, problems
 from app.domain.errors import FaultyFile
 from app.domain.review import Priority
-from app.review.triage import path_matcher
 
 MAX_RULES = 200
 # What a path in `needs_file` or `needs_change` may take from the changed file.
@@ -29,8 +27,7 @@ def path_patterns(value: Any) -> tuple[str, ...]:
         raise ValueError("give path patterns, such as src/**/*.py")
     if any(re.search(r"\{\w*(,|$)", item) for item in items):
         raise ValueError("{a,b} is not understood; write one pattern for each")
-    path_matcher(items)
-    return tuple(items)
+    return tuple(map(path_pattern, items))
 
 
 Paths = Annotated[tuple[str, ...], BeforeValidator(path_patterns)]
@@ -91,8 +88,8 @@ class SkillRule(Section):
             _check_pattern(self.pattern, self.language)
         known = {*PATH_BLANKS, *(self.trigger.groupindex if self.regex else ())}
         for path in self.needs_file + self.needs_change:
-            for _, blank, _, _ in Formatter().parse(path):
-                if blank is not None and blank not in known:
+            for blank in re.findall(r"\{(.*?)\}", path):
+                if blank not in known:
                     raise ValueError(f"{{{blank}}} is unknown; use {', '.join(sorted(known))}")
         return self
 

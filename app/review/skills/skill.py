@@ -43,13 +43,19 @@ def parse_skill(folder: str, text: str, rules_text: str | None) -> Skill:
     if not parts:
         raise FaultyFile(Fault(path, 1, "start with the name and description, between two lines of ---"))
     document = load_document(path, parts[1].encode(), text_only=True)
-    header = document.data if isinstance(document.data, dict) else {}
+    if not isinstance(header := document.data or {}, dict):
+        raise FaultyFile(Fault(path, 2, "expected keys and values, such as `name: migrations`"))
     name = header.get("name") or folder.rpartition("/")[2]
     if not isinstance(name, str) or not _NAME.fullmatch(name):
         raise FaultyFile(document.fault(["name"], "name: use up to 64 letters, digits and hyphens"))
     metadata = header.get("metadata") or {}
     if not isinstance(metadata, dict):
         raise FaultyFile(document.fault(["metadata"], "metadata: expected keys and values"))
+    # Other keys belong to other tools. This one would leave the skill applying to every file.
+    if slip := next(
+        (key for key in (*header, *metadata) if key.lower().rstrip("s") == "path" and key != "paths"), None
+    ):
+        raise FaultyFile(document.fault(["metadata", slip], f"{slip}: unknown key; did you mean paths?"))
     try:
         paths = path_patterns(metadata.get("paths") or header.get("paths") or ())
     except ValueError as error:
