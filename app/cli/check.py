@@ -10,7 +10,7 @@ import typer
 from app.cli.options import CommunityFolder, ConfigFile, RepositoryName
 
 if TYPE_CHECKING:
-    from app.cli.diagnosis import Result
+    from app.cli.check_rules import Result
 
 
 _COLOURS = {"ok": "green", "warning": "yellow", "fault": "red"}
@@ -25,8 +25,8 @@ def check(
     community: CommunityFolder = None,
     codeowners: Annotated[Literal["github", "gitea"], typer.Option(help="The dialect.")] = "github",
 ) -> None:
-    """Check settings, tokens, webhooks, policy and ownership files. Exits with 1 if there is a fault."""
-    from app.cli import diagnosis
+    """Check settings, tokens, webhooks, policy and owners. Exits with 1 if there is a fault."""
+    from app.cli.check_rules import of_rules
     from app.cli.local_rules import local_rules
     from app.config.settings import load_settings
     from app.git.repository import Repository
@@ -35,7 +35,9 @@ def check(
 
     def results() -> Iterator["Result"]:
         if config or settings.forges:
-            yield from diagnosis.of_service(settings)
+            from app.cli.check_service import of_service
+
+            yield from of_service(settings)
         if repo or not (config or settings.forges):
             folder = repo or Path()
             bare = Repository(folder).run("rev-parse", "--is-bare-repository").strip() == b"true"
@@ -43,7 +45,7 @@ def check(
                 settings, folder, "HEAD" if bare else None, name, community, codeowners
             ) as found:
                 source, change = found
-                yield from diagnosis.of_rules(source, change.head, "main", where="")
+                yield from of_rules(source, change.head, "main", where="")
 
     faulty = False
     for level, text in results():

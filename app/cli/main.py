@@ -1,5 +1,6 @@
 """The entry point: gathers the subcommands and turns our errors into one line."""
 
+import io
 import sys
 
 import typer
@@ -14,7 +15,10 @@ from app.cli.serve import serve, worker
 from app.cli.simulate import simulate
 from app.domain.errors import MenshenError
 
-cli = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# Plain help, since importing Rich would nearly double its time.
+cli = typer.Typer(
+    no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 cli.command()(serve)
 cli.command()(worker)
 cli.command()(demo)
@@ -36,6 +40,8 @@ def _menshen() -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal in GBK has no emoji
+        sys.stdout.reconfigure(errors="replace")
     try:
         cli()
     except MenshenError as error:

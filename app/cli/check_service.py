@@ -1,14 +1,13 @@
-"""What `menshen check` looks at. Each fault says how to mend it, and nothing is written to a forge."""
+"""What `menshen check` looks at in a service. Each fault has its remedy, and no forge is written to."""
 
 import tempfile
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Literal
 
-from jinja2 import TemplateSyntaxError
 from redis import Redis, RedisError
 
+from app.cli.check_rules import Result, of_rules
 from app.config.forge_settings import Mode
 from app.config.settings import Settings
 from app.domain.errors import MenshenError
@@ -16,33 +15,18 @@ from app.domain.pull import Access, RepositoryInfo, RepositoryRef
 from app.forges.errors import Rejected
 from app.forges.forge import Forge
 from app.git.mirror import MissingRef
-from app.render.templates import new_environment
-from app.review.skills.library import load_library
+from app.render.templates import new_environment, override_faults
 from app.service.neighbours import rule_source
-from app.service.rules import RuleSource
 from app.service.runtime import Runtime
 from app.service.start import prepare
 from app.store.database import Database
 from workers.discover import served
 
-Result = tuple[Literal["ok", "warning", "fault"], str]
-
-
-def of_rules(source: RuleSource, revision: str, branch: str, where: str) -> Iterator[Result]:
-    faults = source.faults_at(revision, branch)
-    yield from (("fault", f"{where}{fault}") for fault in faults)
-    untidy = (
-        *source.warnings_at(revision, branch),
-        *load_library(source.git, revision, source.settings.skills_dir).faults,
-    )
-    yield from (("warning", f"{where}{fault}") for fault in untidy)
-    if not faults:
-        yield "ok", f"{where}the policy and ownership files"
-
 
 def of_service(settings: Settings) -> Iterator[Result]:
     yield "ok", "the settings"
-    yield from _templates(settings)
+    if settings.templates_dir:
+        yield from _templates(settings.templates_dir)
     yield from _servers(settings)
     if not settings.forges:
         yield "warning", "no forge is connected: add one under `forges`"
@@ -54,17 +38,12 @@ def of_service(settings: Settings) -> Iterator[Result]:
             yield from _forge(runtime, forge)
 
 
-def _templates(settings: Settings) -> Iterator[Result]:
-    if (folder := settings.templates_dir) is None:
-        return
+def _templates(folder: Path) -> Iterator[Result]:
     ours = new_environment().list_templates()
-    for path in sorted(folder.rglob("*.j2")):
+    for path in sorted((*folder.rglob("*.j2"), *folder.rglob("*.html"))):
         if path.relative_to(folder).as_posix() not in ours:
             yield "warning", f"{path} overrides no template: name it as ours, such as comments/status.md.j2"
-        try:
-            new_environment(folder).parse(path.read_text(encoding="utf-8-sig"))
-        except TemplateSyntaxError as error:
-            yield "fault", f"{path}:{error.lineno}: {error.message}"
+    yield from (("fault", str(fault)) for fault in override_faults(folder))
 
 
 def _servers(settings: Settings) -> Iterator[Result]:
