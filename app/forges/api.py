@@ -1,5 +1,7 @@
 """The HTTP client under every forge: budget, errors and the forge's clock."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
@@ -16,7 +18,7 @@ DEFAULT_RETRY_SECONDS = 60.0
 LONGEST_RETRY_SECONDS = 3600.0
 
 
-class Api:
+class Api(ABC):
     def __init__(self, base_url: str, headers: dict[str, str], budget: Budget | None) -> None:
         self._client = httpx.Client(base_url=base_url, headers=headers, timeout=TIMEOUT)
         self._budget = budget
@@ -27,6 +29,10 @@ class Api:
         if (data := json_of(response)) is None and response.content.strip() != b"null":
             raise Unavailable(f"GET {path}: the answer is not JSON; is the forge's url right?")
         return data
+
+    @abstractmethod
+    def paged(self, path: str, **query: Any) -> Iterator[Any]:
+        """Every item of a list."""
 
     def request(self, method: str, path: str, **options: Any) -> httpx.Response:
         """Sends once. Trying again is the job's business, since a write may have arrived."""

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from app.domain.pull import PullRef, PullRequest
-from app.forges.errors import MalformedPayload, NotFound, Rejected
+from app.forges.errors import MalformedPayload, Rejected
 
 T = TypeVar("T")
 
@@ -39,13 +39,6 @@ def send_each(items: Iterable[T], send: Callable[[T], object]) -> None:
             refusals.append(error)
     if refusals:
         raise refusals[0]
-
-
-def milestone_called(title: str, milestones: Iterable[Any]) -> Any:
-    for milestone in milestones:
-        if milestone["title"] == title:
-            return milestone
-    raise NotFound("set the milestone", 404, f"no open milestone is called {title}")
 
 
 def delivery_id(headers: Mapping[str, str], name: str, payload: Any) -> str:

@@ -12,6 +12,7 @@ from app.domain.event import Event
 from app.domain.pull import Access, Comment, HistoryEntry, Issue, PullRef, PullRequest, RepositoryInfo
 from app.domain.remote import Remote
 from app.forges.api import Api
+from app.forges.errors import NotFound
 
 
 @dataclass(frozen=True)
@@ -113,10 +114,10 @@ class Forge(ABC):
 
     def webhook_urls(self, repository: str) -> list[str]:
         """Takes admin rights. All three forges list their hooks at the same address."""
-        return [hook.get("config", hook).get("url") for hook in self.api.get(f"/repos/{repository}/hooks")]
+        return [hook.get("config", hook).get("url") for hook in self.api.paged(f"/repos/{repository}/hooks")]
 
-    @abstractmethod
-    def labels(self, repository: str) -> set[str]: ...
+    def labels(self, repository: str) -> set[str]:
+        return {label["name"] for label in self.api.paged(f"/repos/{repository}/labels")}
 
     @abstractmethod
     def create_label(self, repository: str, name: str, colour: str) -> None: ...
@@ -192,6 +193,12 @@ class Forge(ABC):
     @abstractmethod
     def set_milestone(self, ref: PullRef, title: str) -> None:
         """Raises `NotFound` if no open milestone has the title."""
+
+    def _milestone(self, ref: PullRef, title: str) -> Any:
+        for milestone in self.api.paged(f"/repos/{ref.repository.name}/milestones", state="open"):
+            if milestone["title"] == title:
+                return milestone
+        raise NotFound("set the milestone", 404, f"no open milestone is called {title}")
 
     @abstractmethod
     def create_pull(

@@ -1,10 +1,12 @@
 """The calls that are alike on GitHub and on Gitea, whose API is modelled on it."""
 
+from collections.abc import Callable, Collection
 from contextlib import suppress
+from typing import Any
 
 from app.domain.ci import GATE_STATUS
-from app.domain.pull import Issue, PullRef, PullRequest
-from app.forges.common import closing_references, issue_path
+from app.domain.pull import Issue, PullRef, PullRequest, RepositoryRef
+from app.forges.common import closing_references, issue_path, pull_path
 from app.forges.errors import Rejected
 from app.forges.forge import Forge
 
@@ -12,6 +14,20 @@ MAX_STATUS_CHARACTERS = 140
 
 
 class GitHubStyleForge(Forge):
+    _read_pull: Callable[[RepositoryRef, Any], PullRequest]
+
+    def pull(self, ref: PullRef) -> PullRequest:
+        return self._read_pull(ref.repository, self.api.get(pull_path(ref)))
+
+    def create_pull(self, repository: str, branch: str, target: str, title: str, body: str) -> PullRequest:
+        request = {"head": branch, "base": target, "title": title, "body": body}
+        created = self.api.request("POST", f"/repos/{repository}/pulls", json=request).json()
+        return self._read_pull(RepositoryRef(self.name, repository), created)
+
+    def request_reviews(self, ref: PullRef, logins: Collection[str], *, remove: bool) -> None:
+        path = f"{pull_path(ref)}/requested_reviewers"
+        self.api.request("DELETE" if remove else "POST", path, json={"reviewers": list(logins)})
+
     def linked_issues(self, pull: PullRequest) -> list[Issue]:
         issues = []
         for repository, number in closing_references(pull, self.settings.url):

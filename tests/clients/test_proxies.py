@@ -4,7 +4,7 @@ import pytest
 
 from app.domain.errors import Unavailable
 from app.domain.remote import Remote
-from app.forges.api import Api
+from app.forges.gitea.api import GiteaApi
 from app.git.mirror import Mirror
 from benchmarks.soak.proxies import Answer, Proxy
 
@@ -28,7 +28,7 @@ def test_the_forge_s_api_and_git_follow_the_proxy_variables(variable, exempt, mo
         monkeypatch.setenv(variable, proxy.url)
         monkeypatch.setenv("NO_PROXY", "127.0.0.1" if exempt else "")
         with pytest.raises(Unavailable):
-            Api(f"{forge.url}/api/v1", {}, None).get("/user")
+            GiteaApi(f"{forge.url}/api/v1", {}, None).get("/user")
         with pytest.raises(Unavailable):
             Mirror(tmp_path / "mirror", Remote(f"{forge.url}/shop.git", "bot", "token")).fetch_branch("main")
     paths = ["/api/v1/user", "/shop.git/info/refs?service=git-upload-pack"]

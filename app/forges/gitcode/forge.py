@@ -26,7 +26,7 @@ from app.domain.pull import (
 from app.domain.remote import Remote
 from app.forges.api import json_of
 from app.forges.budget import Budget
-from app.forges.common import login, milestone_called, pull_path, send_each
+from app.forges.common import login, pull_path, send_each
 from app.forges.errors import NotFound, Rejected
 from app.forges.forge import Capabilities, Forge, InlineComment
 from app.forges.gitcode import merging, payloads
@@ -106,9 +106,6 @@ class GitCode(Forge):
             self.api.request("PATCH", f"{path}/{earlier['id']}", json=hook)
         else:
             self.api.request("POST", path, json=hook)
-
-    def labels(self, repository: str) -> set[str]:
-        return {label["name"] for label in self.api.paged(f"/repos/{repository}/labels")}
 
     def create_label(self, repository: str, name: str, colour: str) -> None:
         # The one route that takes a form.
@@ -224,9 +221,9 @@ class GitCode(Forge):
         self.api.request("PATCH", f"/repos/{owner}/issues/{issue.number}", json=change)
 
     def set_milestone(self, ref: PullRef, title: str) -> None:
-        found = self.api.paged(f"/repos/{ref.repository.name}/milestones", state="open")
-        milestone = milestone_called(title, found)
-        self.api.request("PATCH", pull_path(ref), json={"milestone_number": milestone["number"]})
+        self.api.request(
+            "PATCH", pull_path(ref), json={"milestone_number": self._milestone(ref, title)["number"]}
+        )
 
     def create_pull(self, repository: str, branch: str, target: str, title: str, body: str) -> PullRequest:
         request = {"head": branch, "base": target, "title": title, "body": body}

@@ -18,13 +18,12 @@ from app.domain.pull import (
     RepositoryRef,
 )
 from app.domain.remote import Remote
-from app.forges.api import Api
 from app.forges.budget import Budget
-from app.forges.common import LABEL_COLOUR, issue_path, login, milestone_called, pull_path
+from app.forges.common import LABEL_COLOUR, issue_path, login, pull_path
 from app.forges.errors import MergeRefused, NotFound, Rejected
 from app.forges.forge import Capabilities, InlineComment
 from app.forges.gitea import payloads, people
-from app.forges.gitea.people import paged
+from app.forges.gitea.api import GiteaApi
 from app.forges.gitea.webhooks import SUBSCRIPTIONS
 from app.forges.github_style import GitHubStyleForge
 
@@ -39,11 +38,12 @@ class Gitea(GitHubStyleForge):
         codeowners_dialect="gitea",
         names_target_tip=True,
     )
+    _read_pull = staticmethod(payloads.pull)
 
     def __init__(self, name: str, settings: ForgeSettings, budget: Budget | None) -> None:
         super().__init__(name, settings)
         self._token = settings.token.get_secret_value()
-        self.api = Api(f"{settings.url}/api/v1", {"Authorization": f"token {self._token}"}, budget)
+        self.api = GiteaApi(f"{settings.url}/api/v1", {"Authorization": f"token {self._token}"}, budget)
         self._login = ""
 
     def remote(self, repository: str) -> Remote:
@@ -64,9 +64,9 @@ class Gitea(GitHubStyleForge):
 
     def repositories(self, owner: str | None) -> list[RepositoryInfo]:
         try:
-            found = list(paged(self.api, f"/orgs/{owner}/repos" if owner else "/user/repos"))
+            found = list(self.api.paged(f"/orgs/{owner}/repos" if owner else "/user/repos"))
         except NotFound:
-            found = list(paged(self.api, f"/users/{owner}/repos"))
+            found = list(self.api.paged(f"/users/{owner}/repos"))
         return [payloads.repository(item) for item in found if not item["archived"]]
 
     def access(self, repository: str, login: str) -> Access:
@@ -80,7 +80,7 @@ class Gitea(GitHubStyleForge):
 
     def install_webhook(self, repository: str, url: str, secret: str) -> None:
         path = f"/repos/{repository}/hooks"
-        earlier = [hook["id"] for hook in paged(self.api, path) if hook["config"]["url"] == url]
+        earlier = [hook["id"] for hook in self.api.paged(path) if hook["config"]["url"] == url]
         # An edit cannot change a hook's secret, so the hook is replaced, with no gap between the two.
         config = {"url": url, "content_type": "json", "secret": secret}
         hook = {"type": "gitea", "active": True, "events": SUBSCRIPTIONS, "config": config}
@@ -88,19 +88,13 @@ class Gitea(GitHubStyleForge):
         for hook_id in earlier:
             self.api.request("DELETE", f"{path}/{hook_id}")
 
-    def labels(self, repository: str) -> set[str]:
-        return {label["name"] for label in paged(self.api, f"/repos/{repository}/labels")}
-
     def create_label(self, repository: str, name: str, colour: str) -> None:
         self.api.request("POST", f"/repos/{repository}/labels", json={"name": name, "color": colour})
-
-    def pull(self, ref: PullRef) -> PullRequest:
-        return payloads.pull(ref.repository, self.api.get(pull_path(ref)))
 
     def pulls(self, repository: str, updated_since: datetime | None) -> list[PullRequest]:
         state = "all" if updated_since else "open"
         try:
-            found = paged(self.api, f"/repos/{repository}/pulls", state=state, sort="recentupdate")
+            found = self.api.paged(f"/repos/{repository}/pulls", state=state, sort="recentupdate")
             pulls = (payloads.pull(RepositoryRef(self.name, repository), item) for item in found)
             return list(takewhile(lambda pull: not updated_since or pull.updated_at >= updated_since, pulls))
         except NotFound:  # the repository is empty, or has pull requests turned off
@@ -123,7 +117,7 @@ class Gitea(GitHubStyleForge):
     def checks(self, repository: str, commit: str) -> list[Job]:
         # Each status ever posted, since the combined one covers a page only and says nothing of beginnings.
         path = f"/repos/{repository}/commits/{commit}/statuses"
-        return payloads.checks(paged(self.api, path, sort="leastindex"))
+        return payloads.checks(self.api.paged(path, sort="leastindex"))
 
     def required_checks(self, repository: str, branch: str) -> list[str]:
         found = self.api.get(f"/repos/{repository}/branches/{quote(branch)}")
@@ -160,10 +154,6 @@ class Gitea(GitHubStyleForge):
         wanted = now - set(logins) if remove else now | set(logins)
         self.api.request("PATCH", issue_path(ref), json={"assignees": sorted(wanted)})
 
-    def request_reviews(self, ref: PullRef, logins: Collection[str], *, remove: bool) -> None:
-        path = f"{pull_path(ref)}/requested_reviewers"
-        self.api.request("DELETE" if remove else "POST", path, json={"reviewers": list(logins)})
-
     def merge(self, pull: PullRequest, method: str, title: str, message: str) -> None:
         request = {
             "Do": method,
@@ -179,14 +169,7 @@ class Gitea(GitHubStyleForge):
             raise MergeRefused(error.reason, passing=passing) from None
 
     def set_milestone(self, ref: PullRef, title: str) -> None:
-        found = paged(self.api, f"/repos/{ref.repository.name}/milestones", name=title)
-        milestone = milestone_called(title, found)
-        self.api.request("PATCH", issue_path(ref), json={"milestone": milestone["id"]})
-
-    def create_pull(self, repository: str, branch: str, target: str, title: str, body: str) -> PullRequest:
-        request = {"head": branch, "base": target, "title": title, "body": body}
-        created = self.api.request("POST", f"/repos/{repository}/pulls", json=request).json()
-        return payloads.pull(RepositoryRef(self.name, repository), created)
+        self.api.request("PATCH", issue_path(ref), json={"milestone": self._milestone(ref, title)["id"]})
 
     def find_pull(self, repository: str, branch: str, target: str) -> PullRequest | None:
         try:
@@ -196,7 +179,7 @@ class Gitea(GitHubStyleForge):
         return payloads.pull(RepositoryRef(self.name, repository), found)
 
     def _reviews(self, ref: PullRef) -> list[Any]:
-        return [item for item in paged(self.api, f"{pull_path(ref)}/reviews") if item["state"] != "PENDING"]
+        return [item for item in self.api.paged(f"{pull_path(ref)}/reviews") if item["state"] != "PENDING"]
 
     def _line_comments(self, ref: PullRef, reviews: list[Any]) -> list[Any]:
         """Gitea lists them by review alone. A reply belongs to the review that began its thread."""

@@ -1,8 +1,6 @@
 """Who may do what on Gitea, which no single call answers."""
 
-from collections.abc import Iterator
 from contextlib import suppress
-from itertools import count
 from typing import Any
 
 from app.domain.pull import Access
@@ -10,20 +8,7 @@ from app.forges.api import Api
 from app.forges.common import login
 from app.forges.errors import NotFound, Rejected
 
-PAGE_SIZE = 50
 _LEVELS = {"write": Access.PUSH, "admin": Access.ADMIN, "owner": Access.ADMIN}
-
-
-def paged(api: Api, path: str, **query: Any) -> Iterator[Any]:
-    """The server may cap a page below our limit, so only its total or an empty page ends the list."""
-    seen = 0
-    for page in count(1):
-        response = api.request("GET", path, params={**query, "page": page, "limit": PAGE_SIZE})
-        items = response.json() or []
-        yield from items
-        seen += len(items)
-        if not items or seen >= int(response.headers.get("x-total-count", seen + 1)):
-            return
 
 
 def access(api: Api, repository: str, person: str) -> Access:
@@ -59,7 +44,7 @@ def pushers(api: Api, repository: str) -> list[str]:
     members: dict[bool, set[str]] = {True: set(), False: set()}
     with suppress(Rejected):
         for team in sorted(_teams(api, repository), key=_can_push, reverse=True):
-            members[_can_push(team)].update(map(login, paged(api, f"/teams/{team['id']}/members")))
+            members[_can_push(team)].update(map(login, api.paged(f"/teams/{team['id']}/members")))
     return [person for person in _assignees(api, repository) if person not in members[False] - members[True]]
 
 
@@ -70,9 +55,9 @@ def _assignees(api: Api, repository: str) -> list[str]:
 def team_members(api: Api, team: str) -> frozenset[str]:
     organisation, name = team.split("/", 1)
     with suppress(Rejected):
-        for found in paged(api, f"/orgs/{organisation}/teams"):
+        for found in api.paged(f"/orgs/{organisation}/teams"):
             if found["name"].lower() == name:
-                return frozenset(login(user) for user in paged(api, f"/teams/{found['id']}/members"))
+                return frozenset(login(user) for user in api.paged(f"/teams/{found['id']}/members"))
     return frozenset()
 
 

@@ -3,14 +3,15 @@
 import re
 import threading
 import zlib
-from collections import OrderedDict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import count
 from typing import Any
 
 import httpx
+from cachetools import LRUCache
 
 from app.forges.api import Api, json_of, reason_of
 from app.forges.budget import Budget, refund
@@ -38,34 +39,14 @@ class _Answer:
     packed: bytes
 
 
-class _Answers:
-    """The latest answers, up to `CACHE_BYTES`."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._answers: OrderedDict[str, _Answer] = OrderedDict()
-        self._bytes = 0
-
-    def find(self, key: str) -> _Answer | None:
-        return self._answers.get(key)
-
-    def keep(self, key: str, answer: _Answer) -> None:
-        with self._lock:
-            if older := self._answers.pop(key, None):
-                self._bytes -= len(older.packed)
-            self._answers[key] = answer
-            self._bytes += len(answer.packed)
-            while self._bytes > CACHE_BYTES:
-                self._bytes -= len(self._answers.popitem(last=False)[1].packed)
-
-
 class GitHubApi(Api):
     """`token_for` gives the token for an account's repositories, since an App has one for each."""
 
     def __init__(self, base_url: str, token_for: Callable[[str], str], budget: Budget | None) -> None:
         super().__init__(base_url, _HEADERS, budget)
         self._token_for = token_for
-        self._answers = _Answers()
+        self._answers: LRUCache[str, _Answer] = LRUCache(CACHE_BYTES, lambda answer: len(answer.packed))
+        self._lock = threading.Lock()
 
     def request(self, method: str, path: str, *, account: str = "", **options: Any) -> httpx.Response:
         named = re.match(r"/(?:repos|orgs|users)/([^/]+)", path)
@@ -74,18 +55,21 @@ class GitHubApi(Api):
         if method != "GET":
             return super().request(method, path, headers=headers, **options)
         key = f"{account} {path} {options}"
-        if known := self._answers.find(key):
+        with self._lock:
+            known = self._answers.get(key)
+        if known:
             headers["If-None-Match"] = known.etag
         response = super().request(method, path, headers=headers, **options)
         if known and response.status_code == 304:
             if self._budget:
                 refund(self._budget)
-            self._answers.keep(key, known)
             return httpx.Response(200, headers={"link": known.link}, content=zlib.decompress(known.packed))
         etag, link = response.headers.get("etag"), response.headers.get("link", "")
         # A full page can gain a next one with no change to its own tag, so it is kept only if it has one.
         if etag and ('rel="next"' in link or not _is_full_page(response)):
-            self._answers.keep(key, _Answer(etag, link, zlib.compress(response.content, 1)))
+            answer = _Answer(etag, link, zlib.compress(response.content, 1))
+            with self._lock, suppress(ValueError):  # one that is larger than the cache
+                self._answers[key] = answer
         return response
 
     def paged(self, path: str, field: str = "", *, account: str = "", **query: Any) -> Iterator[Any]:

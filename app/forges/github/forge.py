@@ -12,7 +12,7 @@ from app.domain.ci import Job
 from app.domain.pull import Access, Comment, HistoryEntry, PullRef, PullRequest, RepositoryInfo, RepositoryRef
 from app.domain.remote import Remote
 from app.forges.budget import Budget
-from app.forges.common import issue_path, login, milestone_called, pull_path, send_each
+from app.forges.common import issue_path, login, pull_path, send_each
 from app.forges.errors import MergeRefused, NotFound, Rejected
 from app.forges.forge import Capabilities, InlineComment
 from app.forges.github import ci, payloads
@@ -39,6 +39,7 @@ class GitHub(GitHubStyleForge):
         codeowners_dialect="github",
     )
     api: GitHubApi
+    _read_pull = staticmethod(payloads.pull)
 
     def __init__(self, name: str, settings: ForgeSettings, budget: Budget | None) -> None:
         super().__init__(name, settings)
@@ -108,15 +109,9 @@ class GitHub(GitHubStyleForge):
         else:
             self.api.request("POST", path, json=hook)
 
-    def labels(self, repository: str) -> set[str]:
-        return {label["name"] for label in self.api.paged(f"/repos/{repository}/labels")}
-
     def create_label(self, repository: str, name: str, colour: str) -> None:
         label = {"name": name, "color": colour.removeprefix("#")}
         self.api.request("POST", f"/repos/{repository}/labels", json=label)
-
-    def pull(self, ref: PullRef) -> PullRequest:
-        return payloads.pull(ref.repository, self.api.get(pull_path(ref)))
 
     def pulls(self, repository: str, updated_since: datetime | None) -> list[PullRequest]:
         path, within = f"/repos/{repository}/pulls", RepositoryRef(self.name, repository)
@@ -186,10 +181,6 @@ class GitHub(GitHubStyleForge):
         if not remove and (ignored := set(logins) - set(map(login, issue["assignees"] or ()))):
             raise Rejected(f"POST {path}", 422, f"cannot be assigned: {', '.join(sorted(ignored))}")
 
-    def request_reviews(self, ref: PullRef, logins: Collection[str], *, remove: bool) -> None:
-        path = f"{pull_path(ref)}/requested_reviewers"
-        self.api.request("DELETE" if remove else "POST", path, json={"reviewers": list(logins)})
-
     def merge(self, pull: PullRequest, method: str, title: str, message: str) -> None:
         request = {"sha": pull.head, "merge_method": method, "commit_title": title, "commit_message": message}
         try:
@@ -199,14 +190,7 @@ class GitHub(GitHubStyleForge):
             raise MergeRefused(error.reason, passing=passing) from None
 
     def set_milestone(self, ref: PullRef, title: str) -> None:
-        found = self.api.paged(f"/repos/{ref.repository.name}/milestones", state="open")
-        milestone = milestone_called(title, found)
-        self.api.request("PATCH", issue_path(ref), json={"milestone": milestone["number"]})
-
-    def create_pull(self, repository: str, branch: str, target: str, title: str, body: str) -> PullRequest:
-        request = {"head": branch, "base": target, "title": title, "body": body}
-        created = self.api.request("POST", f"/repos/{repository}/pulls", json=request).json()
-        return payloads.pull(RepositoryRef(self.name, repository), created)
+        self.api.request("PATCH", issue_path(ref), json={"milestone": self._milestone(ref, title)["number"]})
 
     def find_pull(self, repository: str, branch: str, target: str) -> PullRequest | None:
         within = RepositoryRef(self.name, repository)
