@@ -26,6 +26,9 @@ from workers.reconcile import look
 
 # After the last of these, a passing refusal counts as a lasting one.
 RETRY_SECONDS = (0.3, 0.5, 1, 1, 2, 3, 5, 10, 20, 30, 60)
+# For so many it keeps its turn: each merge that overtook it would make the forge check it anew.
+TURNS_KEPT = 7
+FIRST_IN_LINE = datetime.fromtimestamp(0, UTC)
 MAX_DESCRIPTION, MAX_CREDITS = 10_000, 100
 _CREDIT = re.compile(r"(?:signed-off|co-authored)-by: ", re.IGNORECASE)
 _NOT_FOR_HISTORY = re.compile(r"<!--.*?(?:-->|\Z)|^(?:approved|reviewed)-by:[^\n]*", re.I | re.M | re.S)
@@ -36,6 +39,7 @@ def run(runtime: Runtime, key: str) -> None:
     with runtime.database.read() as connection:
         queue = pulls.merge_queue(connection, key)
     failure: Exception | None = None
+    queue.sort(key=lambda entry: (entry[1] != FIRST_IN_LINE, not _keeps_turn(runtime, entry[0])))
     for ref, due_at in queue:
         if due_at > datetime.now(UTC):
             _come_back(runtime, key, due_at)
@@ -51,8 +55,19 @@ def run(runtime: Runtime, key: str) -> None:
                     _come_back(runtime, key, datetime.now(UTC) + timedelta(seconds=error.seconds))
                 else:
                     failure = error
+                continue
+        if _keeps_turn(runtime, ref):
+            # In case it leaves the queue meanwhile, which wakes nobody.
+            _come_back(runtime, key, datetime.now(UTC) + timedelta(seconds=RETRY_SECONDS[TURNS_KEPT]))
+            break
     if failure:
         raise failure
+
+
+def _keeps_turn(runtime: Runtime, ref: PullRef) -> bool:
+    with runtime.database.read() as connection:
+        stored = pulls.load(connection, ref) if pulls.is_queued(connection, ref) else None
+    return stored is not None and 0 < stored.memory.merge_attempts <= TURNS_KEPT
 
 
 def _come_back(runtime: Runtime, key: str, at: datetime) -> None:
@@ -80,8 +95,8 @@ def _merge_if_ready(runtime: Runtime, ref: PullRef, key: str) -> None:
         memory = pulls.change_memory(
             connection, ref, merging=(pull.head, pull.target), merge_asked_at=datetime.now(UTC)
         )
-        if unguarded:  # first in line, until what went in has been checked
-            pulls.queue_merge(connection, pull, datetime.fromtimestamp(0, UTC))
+        if unguarded:  # until what went in has been checked
+            pulls.queue_merge(connection, pull, FIRST_IN_LINE)
         # If the answer is lost, this look finds out what happened.
         jobs.wake(connection, JobKind.RECONCILE, ref.key)
     try:

@@ -142,3 +142,25 @@ def test_a_rules_file_that_went_with_the_mirror_is_not_remembered_as_broken(chec
         source.read(commit, "main")
     gone.rename(stored)
     assert source.read(commit, "main").faults == ()
+
+
+@pytest.mark.parametrize(("refusals", "is_overtaken"), [(3, False), (merge.TURNS_KEPT + 1, True)])
+def test_one_that_the_forge_is_still_checking_keeps_its_turn_for_a_while(stage, refusals, is_overtaken):
+    scene = stage("github", NO_CI)
+    slow, quick, asked = scene.open(), scene.open(), []
+
+    def check_slowly(answer):
+        scene.server.intercept("PUT", f"/{slow.pull.number}/merge$", check_slowly)
+        asked.append(True)
+        busy = Reply(405, {"message": "Base branch was modified. Review and try the merge again."})
+        return busy if len(asked) <= refusals else answer()
+
+    scene.server.intercept("PUT", f"/{slow.pull.number}/merge$", check_slowly)
+    for pr in (slow, quick):
+        pr.say(scene.bob, "/approve")
+        scene.run_for(0.1)
+    scene.run_for(90)
+    assert slow.merged
+    assert quick.merged
+    *_, last = (call for call in scene.server.calls if call.path.endswith("/merge"))
+    assert last.path.endswith(f"/{(slow if is_overtaken else quick).pull.number}/merge")
