@@ -1,18 +1,15 @@
 """Totals over a period, for the repositories with the given keys. Days begin at midnight UTC."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from itertools import chain
 from statistics import median
 
-from sqlalchemy import BigInteger, Connection, cast, extract, func, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, Text, cast, extract, func, select
 
-from app.store.columns import day_of
+from app.store.columns import Moment
 from app.store.tables import findings, job_results, pulls
-
-_DAY = 86400
 
 
 @dataclass(frozen=True)
@@ -46,30 +43,31 @@ class JobFigures:
 def merges(
     connection: Connection, repositories: Collection[str], since: datetime
 ) -> tuple[Merges, dict[date, Merges]]:
-    """Over the whole period, and by day. SQLite has no median, and numbers load faster than times."""
+    """Over the whole period, and by day. SQLite has no median, and a day's waits load fastest as one text."""
     opened, merged = (cast(extract("epoch", at), BigInteger) for at in (pulls.c.opened_at, pulls.c.merged_at))
-    found = select(opened, merged).where(pulls.c.merged_at >= since, pulls.c.repository.in_(repositories))
-    waits = defaultdict(list)
-    for opened_at, merged_at in connection.execute(found).all():
-        waits[merged_at // _DAY].append(max(0, merged_at - opened_at))
-    days = {
-        datetime.fromtimestamp(day * _DAY, UTC).date(): Merges(len(own), median(own))
-        for day, own in waits.items()
+    listed = func.aggregate_strings(cast(merged - opened, Text), " ")
+    found = select(_midnight(connection, pulls.c.merged_at, since), listed).where(
+        pulls.c.merged_at >= since, pulls.c.repository.in_(repositories)
+    )
+    waits = {
+        midnight.astimezone(UTC).date(): list(map(int, text.split()))
+        for midnight, text in connection.execute(found.group_by("midnight"))
     }
-    every = list(chain.from_iterable(waits.values()))
-    return Merges(len(every), median(every)) if every else Merges(), days
+    return _merges(list(chain.from_iterable(waits.values()))), {
+        day: _merges(own) for day, own in waits.items()
+    }
 
 
 def job_passes(
     connection: Connection, repositories: Collection[str], since: datetime
 ) -> dict[date, tuple[int, int]]:
     """How many jobs passed on each day, and how many finished."""
-    day = day_of(connection, job_results.c.finished_at).label("day")
+    day = _midnight(connection, job_results.c.finished_at, since)
     found = select(day, func.count().filter(job_results.c.passed), func.count()).where(
         job_results.c.finished_at >= since, job_results.c.repository.in_(repositories)
     )
-    rows = connection.execute(found.group_by("day"))
-    return {date.fromisoformat(str(when)): (passed, total) for when, passed, total in rows}
+    rows = connection.execute(found.group_by("midnight"))
+    return {midnight.astimezone(UTC).date(): (passed, total) for midnight, passed, total in rows}
 
 
 def jobs(connection: Connection, repositories: Collection[str], since: datetime) -> list[JobFigures]:
@@ -98,3 +96,17 @@ def rules(connection: Connection, repositories: Collection[str], since: datetime
     )
     ordered = found.group_by(findings.c.rule).order_by(func.count().desc(), findings.c.rule)
     return [RuleFigures(*row) for row in connection.execute(ordered)]
+
+
+def _merges(waits: list[int]) -> Merges:
+    """A wait can be negative, since the forge's clock dates the opening and ours the merge."""
+    return Merges(len(waits), max(0, median(waits))) if waits else Merges()
+
+
+def _midnight(
+    connection: Connection, moment: ColumnElement[datetime], first: datetime
+) -> ColumnElement[datetime]:
+    """The start of the day. PostgreSQL bins a time faster than it finds its date."""
+    if connection.dialect.name == "sqlite":
+        return func.datetime(moment, "start of day", type_=Moment).label("midnight")
+    return func.date_bin(timedelta(days=1), moment, first, type_=Moment).label("midnight")

@@ -10,9 +10,7 @@ from app.domain.text import Message
 from app.domain.verdict import Awaited
 from app.store import pull_lists
 from app.store.pull_lists import OPEN, Listed
-from app.store.tables import audit, pulls
-
-_UNMET = type_coerce(audit.c.reasons, Text) != "[]"
+from app.store.tables import OVERRULED, audit, pulls
 
 
 @dataclass(frozen=True)
@@ -26,9 +24,10 @@ class OutsideMerge:
 
 def count_merges(connection: Connection, repository: str, since: datetime) -> tuple[int, int]:
     """Those that we would have made too, and those that we would have refused."""
-    counts = select(func.count().filter(~_UNMET), func.count().filter(_UNMET))
-    agreed, refused = connection.execute(counts.where(_merged_outside(repository, since))).one()
-    return agreed, refused
+    counted = select(func.count()).where(_watched(repository, since))
+    merged = connection.execute(counted.where(audit.c.action == "merged_outside")).scalar_one()
+    refused = connection.execute(counted.where(OVERRULED)).scalar_one()
+    return max(0, merged - refused), refused
 
 
 def refused_merges(
@@ -37,8 +36,8 @@ def refused_merges(
     found = (
         select(audit.c.pull, pulls.c.title, audit.c.at, audit.c.actor, audit.c.reasons)
         .join_from(audit, pulls, pulls.c.key == audit.c.pull)
-        .where(_merged_outside(repository, since), _UNMET)
-        .order_by(audit.c.at.desc())
+        .where(_watched(repository, since), OVERRULED)
+        .order_by(audit.c.at.desc(), audit.c.id.desc())
     )
     rows = connection.execute(found.limit(limit).offset(offset))
     return [OutsideMerge(PullRef.from_key(key), *rest) for key, *rest in rows]
@@ -55,5 +54,5 @@ def with_lost_votes(connection: Connection, repository: str) -> list[Listed]:
     return pull_lists.find(connection, [repository], OPEN, some_lost, limit=5000)
 
 
-def _merged_outside(repository: str, since: datetime) -> ColumnElement[bool]:
-    return (audit.c.action == "merged_outside") & (audit.c.repository == repository) & (audit.c.at >= since)
+def _watched(repository: str, since: datetime) -> ColumnElement[bool]:
+    return (audit.c.repository == repository) & (audit.c.at >= since)

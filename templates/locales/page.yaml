@@ -25,6 +25,7 @@ go_back: {en: Go back, zh: 返回}
 open_on_forge: {en: "Open on {forge}", zh: "在 {forge} 中打开"}
 none_so_far: {en: None so far., zh: 暂无。}
 none_in_period: {en: None in this period., zh: 该时段内没有记录。}
+offline: {en: "Menshen is not answering, so this page may be out of date.", zh: 门神没有响应，本页内容可能已过时。}
 unsure:
   en: "The forge is not answering, so repositories whose access cannot be confirmed are hidden for now."
   zh: 代码托管平台未响应，无法确认权限的仓库暂时隐藏。
@@ -382,12 +383,16 @@ api_body: {en: body, zh: 请求体}
 api_types: {en: Types, zh: 数据类型}
 
 # Refusals. The API gives the English text.
+status_400: {en: Something in the request is wrong, zh: 请求有误}
 status_401: {en: Not signed in, zh: 未登录}
 status_403: {en: Not allowed, zh: 没有权限}
 status_404: {en: Not found, zh: 未找到}
 status_405: {en: Not possible here, zh: 不支持该操作}
 status_409: {en: Things have changed, zh: 状态已改变}
+status_413: {en: Too large, zh: 请求过大}
+status_414: {en: Too long, zh: 地址过长}
 status_422: {en: Something in the request is wrong, zh: 请求有误}
+status_500: {en: Something went wrong, zh: 出错了}
 status_502: {en: Signing in failed, zh: 登录失败}
 status_503: {en: Please try again in a moment, zh: 请稍后重试}
 error_not_found:
@@ -412,6 +417,13 @@ error_sign_in_failed:
   en: The forge did not complete the sign-in. The service's log says why.
   zh: 平台未能完成登录，原因见服务日志。
 error_bad_request: {en: The request cannot be taken as it is., zh: 无法处理该请求。}
+error_nul_in_address: {en: The address holds a NUL character., zh: 地址中含有 NUL 字符。}
+error_long_address: {en: An address may have 16 KiB., zh: 地址不能超过 16 KiB。}
+error_large_body: {en: A request's body may have 16 KiB., zh: 请求体不能超过 16 KiB。}
+error_wrong_method: {en: This address does not take that HTTP method., zh: 该地址不接受这种 HTTP 方法。}
+error_our_fault:
+  en: The fault is Menshen's, and the service's log has the details.
+  zh: 这是门神自身的故障，详情见服务日志。
 error_no_finding: {en: The latest review has no such finding., zh: 最新的审查结果中没有该问题。}
 error_no_branch:
   en: That is neither the default branch nor the target of an open pull request.

@@ -5,7 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from typer.testing import CliRunner
 
+from app.cli.main import cli
 from tests.community import EVENTS, PATIENCE_SECONDS, SECRET, Community
 from tests.web.visitors import Visitor
 
@@ -21,7 +23,8 @@ def site(gitea, people, tmp_path_factory):
     """One service with a public, a private and a watched repository. Cai is the admin."""
     community = Community(gitea, people, tmp_path_factory.mktemp("site"))
     public = community.repository({"OWNERS": "approvers: [bob]\nreviewers: [cai]\n"}, name="public")
-    private = community.repository(name="hidden-plans", private=True, policy={"review": {"blocks_at": "P2"}})
+    policy = {"review": {"blocks_at": "P2"}, "branches": {"release/*": {"votes": {"lgtm": 3}}}}
+    private = community.repository(name="hidden-plans", private=True, policy=policy)
     watched = community.repository(name="watched", policy={"ci": {"required": False}})
     served = [f"{community.name}/*", {"name": watched, "mode": "shadow"}]
     service = community.new_service(
@@ -38,6 +41,14 @@ def site(gitea, people, tmp_path_factory):
         def visitor(token=None):
             return stack.enter_context(closing(Visitor(service, token)))
 
+        def command(*words):
+            """In this process, since starting another takes longer than most tests."""
+            return (
+                CliRunner()
+                .invoke(cli, [*words, "--config", str(service.config)], catch_exceptions=False)
+                .stdout.strip()
+            )
+
         (link,) = re.findall(r"http://\S+/sign-in/link\?code=\w+", service.log.read_text())
         operator = visitor()
         operator.get(link)
@@ -49,7 +60,7 @@ def site(gitea, people, tmp_path_factory):
         for story in (hostile, secret):
             operator.reviewed(story)
         yield SimpleNamespace(
-            community=community, service=service, first_link=link, visitor=visitor,
+            community=community, service=service, first_link=link, visitor=visitor, command=command,
             public=public, private=private, watched=watched, hostile=hostile, secret=secret,
             operator=operator, stranger=visitor(),
             **{who: visitor().sign_in(getattr(people, who)) for who in ("ann", "bob", "cai", "dee", "eve")},
@@ -57,20 +68,14 @@ def site(gitea, people, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab(site):
+    """One for all the tests, since a new one costs more than several pages."""
     expect.set_options(timeout=PATIENCE_SECONDS * 1000)
     with sync_playwright() as playwright:
         chromium = shutil.which("chromium") or pytest.fail("the dashboard's tests need chromium on PATH")
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def page(browser, site):
-    """Fails the test if a script throws, an alert opens or the content security policy is broken."""
-    trouble = []
-    with browser.new_context(base_url=site.service.url, locale="en-GB") as context:
-        context.set_default_timeout(PATIENCE_SECONDS * 1000)
-        page = context.new_page()
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        page, trouble = browser.new_page(base_url=site.service.url, locale="en-GB"), []
+        page.set_default_timeout(PATIENCE_SECONDS * 1000)
 
         def note(what):
             if page.url.startswith(site.service.url):
@@ -79,5 +84,15 @@ def page(browser, site):
         page.on("pageerror", note)
         page.on("dialog", lambda dialog: (note(dialog.message), dialog.dismiss()))
         page.on("console", lambda line: "Content Security Policy" in line.text and note(line.text))
-        yield page
+        yield page, trouble
+
+
+@pytest.fixture
+def page(tab):
+    """Fails the test if a script throws, an alert opens or the content security policy is broken."""
+    page, trouble = tab
+    trouble.clear()
+    page.context.clear_cookies()
+    page.set_viewport_size({"width": 1024, "height": 600})
+    yield page
     assert trouble == []

@@ -8,15 +8,8 @@ from tests.web.visitors import page_of
 
 
 def as_operator(page, site):
-    page.context.add_cookies(
-        [
-            {
-                "name": "menshen_session",
-                "value": site.operator.cookies["menshen_session"],
-                "url": site.service.url,
-            }
-        ]
-    )
+    session = site.operator.cookies["menshen_session"]
+    page.context.add_cookies([{"name": "menshen_session", "value": session, "url": site.service.url}])
 
 
 def test_a_committer_signs_in_finds_what_waits_for_him_and_dismisses_a_finding(page, site, people):
@@ -84,6 +77,8 @@ def test_an_admin_replays_a_delivery(page, site):
     page.wait_for_url("**/deliveries?repository=*")
     page.get_by_role("row", name="Pull request changed").last.get_by_role("button", name="Replay").click()
     expect(page.get_by_role("status")).to_have_text("Replayed.")
+    site.operator.wait_for("/operations/deliveries?outcome=waiting", lambda view: "replay-" not in str(view))
+    page.evaluate("refresh()")
     replayed = page.get_by_role("row").filter(has=page.get_by_role("link", name="Replay"))
     expect(replayed).to_contain_text("processed")
     page.goto(page_of(site.secret))
@@ -104,13 +99,31 @@ def test_hostile_text_stays_text(page, site):
         )
 
 
+def test_a_page_says_so_while_it_cannot_update_itself(page):
+    page.goto("/pulls")
+    page.route("**/pulls", lambda route: route.abort())
+    page.evaluate("refresh()")
+    expect(page.get_by_role("alert")).to_contain_text("may be out of date")
+    page.unroute("**/pulls")
+    page.evaluate("refresh()")
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+
 @pytest.mark.parametrize("language", ["zh", "en"])
 def test_every_page_fits_a_phone(page, site, language):
     as_operator(page, site)
     page.set_viewport_size({"width": 360, "height": 700})
-    page.goto(f"/?lang={language}")
     for address in (
-        *("/", "/pulls", "/repositories", "/quality", "/ci", "/commands", "/api/docs", "/sign-in"),
+        *(
+            f"/?lang={language}",
+            "/pulls",
+            "/repositories",
+            "/quality",
+            "/ci",
+            "/commands",
+            "/api/docs",
+            "/sign-in",
+        ),
         *("/operations", "/operations/deliveries", "/operations/deliveries/1", page_of(site.hostile)),
         *(f"/repositories/main/{site.public}?path=a.py", f"/repositories/main/{site.watched}/shadow"),
     ):

@@ -12,7 +12,7 @@ from app.forges.visitors import TokenRefused, dialect_of
 from app.service import access
 from app.service.access_sessions import STRANGER, Viewer
 from tests import standins
-from tests.web.test_access_ends import inside, sight
+from tests.web.inside import Inside
 
 
 @pytest.mark.parametrize(
@@ -28,20 +28,20 @@ def test_who_sees_what(kind, stand_in, tmp_path, monkeypatch):
             admin.create_repository(name, private="secret" in name)
         admin.add_collaborator("acme/secret", member, "read")
         main = {"kind": kind, "url": server.url, "token": bot.token, "repositories": ["acme/*"]}
-        dashboard = inside({"data_dir": tmp_path, "forges": {"main": main}})
+        dashboard = Inside(data_dir=tmp_path, forges={"main": main})
 
         def seen(person, *asked):
             viewer = Viewer(person.login, forge="main", forge_token=person.token) if person else STRANGER
-            return [item.key.removeprefix("main:") for item in sight(dashboard, viewer, *asked).repositories]
+            return [item.key.removeprefix("main:") for item in dashboard.sight(viewer, *asked).repositories]
 
         assert seen(None, "acme/a", "acme/secret") == ["acme/a"]
         assert seen(member, "acme/secret") == ["acme/secret"]
         assert server.calls_by("bot") == []
         assert seen(outsider, *names) == ["acme/a", "acme/b"]
         assert [call.path for call in server.calls_by("bot") if "repos" in call.path] == ["/orgs/acme/repos"]
-        assert dashboard.visitors["main"].login_of(member.token) == "member"
+        assert dashboard.site.visitors["main"].login_of(member.token) == "member"
         with pytest.raises(TokenRefused):
-            dashboard.visitors["main"].login_of("withdrawn")
+            dashboard.site.visitors["main"].login_of("withdrawn")
 
 
 def oauth(kind):

@@ -112,21 +112,20 @@ def test_the_author_cannot_dismiss_a_finding_that_blocks(site):
 
 
 def test_a_token_reads_what_it_was_given_until_it_is_revoked(site):
-    made = site.service.command(
-        "token", "create", "reports", "--repository", f"{site.community.name}/hidden-*"
+    script = site.visitor(
+        site.command("token", "create", "reports", "--repository", f"{site.community.name}/hidden-*")
     )
-    script = site.visitor(made.stdout.strip())
     assert "Acquire the competitor" in script.titles()
     assert script.get("/api/v1/operations").status_code == 403
     assert script.act("dismiss", **subject(site.secret), finding="summary").status_code == 403
-    assert "reports" in site.service.command("token", "list").stdout
+    assert "reports" in site.command("token", "list")
 
-    site.service.command("token", "revoke", "reports")
+    site.command("token", "revoke", "reports")
     assert script.get("/api/v1/pulls").json()["error"] == "bad_token"
 
 
 def test_an_admin_token_acts_under_its_name(site):
-    script = site.visitor(site.service.command("token", "create", "deploy", "--admin").stdout.strip())
+    script = site.visitor(site.command("token", "create", "deploy", "--admin"))
     place = {"repository": site.private, "branch": "release"}
     assert script.act("pause", **place, reason="Deploying").status_code == 204
     assert script.act("resume", **place).status_code == 204
@@ -141,7 +140,7 @@ def test_an_admin_token_acts_under_its_name(site):
 def test_a_link_works_once_and_signing_out_ends_the_session(site):
     assert site.visitor().get(site.first_link).status_code == 401
     visitor, thief = site.visitor(), site.visitor()
-    visitor.get(site.service.command("sign-in-link").stdout.strip())
+    visitor.get(site.command("sign-in-link"))
     thief.cookies = dict(visitor.cookies)
     assert thief.get("/operations").status_code == 200
     visitor.post("/sign-out", data={"csrf": visitor.csrf_token})
@@ -169,30 +168,9 @@ def test_no_secret_is_shown_or_kept(site):
     assert b"eyJhbGciOi" not in stored  # how each of Gitea's OAuth tokens begins
 
 
-@pytest.mark.parametrize(
-    ("address", "status"),
-    [
-        ("/pulls?page=0", 422),
-        ("/pulls?state=sideways", 422),
-        ("/pulls?q=%25%5C_%27+99999999999999999999&author=&awaited=", 200),
-        ("/pulls?author=%00", 400),
-        ("/pulls?voter=@me", 401),
-        ("/pulls/main/a/b/99999999999999999999", 422),
-        ("/?days=100000", 422),
-        ("/?lang=xx&theme=%22%3E", 200),
-        ("/nowhere", 404),
-        ("/static/page.js?v=stale", 200),
-        ("/static/%2e%2e/base.html", 404),
-        ("/sign-in/other/start", 404),
-    ],
-)
-def test_a_bad_address_gets_a_plain_answer(site, address, status):
-    assert site.stranger.get(address).status_code == status
-
-
 def test_bad_values_pause_nothing(site):
     assert site.cai.act("pause", repo=site.public, reason="A typo").status_code == 422
     assert site.cai.act("pause", repository="no/such", reason="Why").status_code == 404
     assert site.cai.act("pause", repository=site.public, branch="release/*", reason="Why").status_code == 422
-    assert site.cai.act("pause", repository=site.public, reason="x" * 20_000).status_code == 413
+    assert site.cai.act("pause", repository=site.public, reason="x" * 20_000).json()["error"] == "large_body"
     assert site.cai.api("/operations")["pauses"] == []

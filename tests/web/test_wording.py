@@ -1,5 +1,4 @@
 import re
-from datetime import date
 from string import Formatter
 from types import SimpleNamespace
 
@@ -82,8 +81,9 @@ def test_a_rate_is_never_rounded_to_all_or_nothing():
 
 @given(st.lists(st.none() | st.floats(0, 1e9), min_size=1), st.sampled_from(["count", "seconds"]))
 def test_every_mark_is_inside_its_chart(values, scale):
-    marks = charts.lay_out([date.min] * len(values), values, scale).marks
-    assert all(0 < mark.x < 100 and 0 <= mark.y <= 100 for mark in marks)
+    points = charts.lay_out(values, scale).points
+    assert [day for day, _ in points] == [day for day, value in enumerate(values) if value is not None]
+    assert all(0 <= y <= 100 for _, y in points)
 
 
 @pytest.mark.parametrize("path", ["//a.test", "/\\a.test", "https://a.test", "/\t/a.test", "/a\nb", ""])

@@ -81,7 +81,7 @@ def pause(visit: Visit, values: Pausing) -> None:
 def resume(visit: Visit, values: Place) -> None:
     """For admins: lifts a pause."""
     visit.require_admin()
-    key = next(iter(visit.visible_keys(values.repository)), values.repository) if values.repository else ""
+    key = visit.key_of(values.repository)
     if key and ":" not in key:
         raise Refusal(404, "not_found")
     with visit.runtime.database.write() as connection:

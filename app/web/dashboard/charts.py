@@ -1,8 +1,7 @@
-"""Laying out a chart by days. Places are percentages, so that it fits any width without scaling its text."""
+"""Laying out a chart by days. A day is 1 wide and the chart 100 high; the page stretches it to fit."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 from itertools import count
 from typing import Literal
 
@@ -11,31 +10,30 @@ _SPANS = (60, 600, 1800, 3600, *(3600 * hours for hours in (2, 4, 8, 12, 24)))
 
 
 @dataclass(frozen=True)
-class Mark:
-    day: date
-    value: float
-    # Of its middle, from the left; and from the top.
-    x: float
-    y: float
-
-
-@dataclass(frozen=True)
 class Chart:
-    marks: list[Mark]
-    # The value at the top edge, and the width of a day.
+    # The value at the top edge.
     top: float
-    step: float
+    # The day's number and the distance from the top, for each day that has a value.
+    points: list[tuple[int, float]]
+
+    @property
+    def bars(self) -> str:
+        return "".join(f"M{day}.14 100V{y}h.72V100z" for day, y in self.points)
+
+    @property
+    def line(self) -> str:
+        return " ".join(f"{day}.5,{y}" for day, y in self.points)
+
+    @property
+    def dots(self) -> str:
+        """Strokes with no length, whose round ends stay round when the chart is stretched."""
+        return "".join(f"M{day}.5 {y}h0" for day, y in self.points)
 
 
-def lay_out(days: Sequence[date], values: Sequence[float | None], scale: Scale) -> Chart:
-    highest, step = max(filter(None, values), default=0), 100 / len(days)
-    top = 1 if scale == "share" else _round_up(highest, scale)
-    marks = [
-        Mark(day, value, round((index + 0.5) * step, 2), round(100 - 100 * value / top, 2))
-        for index, (day, value) in enumerate(zip(days, values, strict=True))
-        if value is not None
-    ]
-    return Chart(marks, top, round(step, 2))
+def lay_out(values: Sequence[float | None], scale: Scale) -> Chart:
+    top = 1 if scale == "share" else _round_up(max(filter(None, values), default=0), scale)
+    known = ((day, value) for day, value in enumerate(values) if value is not None)
+    return Chart(top, [(day, round(100 - 100 * value / top, 1)) for day, value in known])
 
 
 def _round_up(value: float, scale: Scale) -> float:

@@ -10,14 +10,12 @@ from urllib.parse import quote, urlencode
 
 from fastapi import Response
 from fastapi.responses import HTMLResponse, RedirectResponse
-from jinja2 import Environment
+from jinja2 import Environment, pass_context
 
-from app.domain.text import Language
 from app.render.templates import new_environment
 from app.render.translations import TEMPLATES, catalogue
-from app.service.interventions import Refusal
 from app.web.dashboard import charts, wording
-from app.web.dashboard.visit import Visit
+from app.web.dashboard.visit import Site, Visit
 
 STATIC = TEMPLATES / "pages" / "static"
 NOTICE = "notice"
@@ -34,10 +32,14 @@ def page(visit: Visit, template: str, status: int = 200, **values: object) -> Re
         """This page, less the prefix. An empty value takes its parameter away."""
         return _address(path, kept | changes)
 
-    environment = _environment(visit.language, site.prefix, visit.runtime.settings.templates_dir)
+    environment = _environment(site.prefix, visit.runtime.settings.templates_dir)
     body = environment.get_template(f"pages/{template}.html").render(
         values,
         visit=visit,
+        language=visit.language,
+        t=partial(wording.say, visit.language),
+        amount=partial(wording.amount, visit.language),
+        label=partial(wording.label, visit.language),
         viewer=visit.viewer,
         settings=visit.runtime.settings,
         template=template,
@@ -57,8 +59,13 @@ def page(visit: Visit, template: str, status: int = 200, **values: object) -> Re
     return response
 
 
-def error_page(visit: Visit, refusal: Refusal, details: Iterable[str] = ()) -> Response:
-    return page(visit, "error", refusal.status, refusal=refusal, details=list(details))
+def warm_up(site: Site) -> None:
+    """Compiles the templates and the usual lexers, which each page's first visitor would wait for."""
+    environment = _environment(site.prefix, site.runtime.settings.templates_dir)
+    for path in (TEMPLATES / "pages").glob("*.html"):
+        environment.get_template(f"pages/{path.name}")
+    for name in ("a.py", "a.cpp"):
+        wording.highlighted(name, "")
 
 
 def mistakes(errors: Iterable[Mapping[str, Any]]) -> list[str]:
@@ -83,13 +90,9 @@ def _address(path: str, query: Mapping[str, object]) -> str:
 
 
 @cache
-def _environment(language: Language, prefix: str, overrides: Path | None) -> Environment:
+def _environment(prefix: str, overrides: Path | None) -> Environment:
     def url(*parts: object, **query: object) -> str:
         return prefix + _address(quote("/" + "/".join(map(str, parts))), query)
-
-    def label(area: str, name: str) -> str:
-        """For a word from the database, which may be one that the catalogue does not know."""
-        return wording.say(language, f"{area}_{name}") if f"{area}_{name}" in catalogue("page") else name
 
     @cache
     def static(name: str) -> str:
@@ -97,9 +100,6 @@ def _environment(language: Language, prefix: str, overrides: Path | None) -> Env
 
     environment = new_environment(overrides)
     environment.globals.update(
-        t=partial(wording.say, language),
-        label=label,
-        language=language,
         prefix=prefix,
         url=url,
         static=static,
@@ -110,11 +110,11 @@ def _environment(language: Language, prefix: str, overrides: Path | None) -> Env
     environment.filters.update(
         said=lambda reason: wording.from_markdown(reason.text),
         markdown=wording.from_markdown,
-        prose=lambda phrase: wording.prose(phrase.in_language(language)),
-        duration=partial(wording.duration, language),
+        prose=pass_context(lambda page, phrase: wording.prose(phrase.in_language(page["language"]))),
+        duration=pass_context(lambda page, seconds: wording.duration(page["language"], seconds)),
         pair=lambda value: (value, value),
         percent=wording.percent,
-        number=lambda value: f"{value:,.0f}",
+        number=wording.number,
     )
     # What a runner or a check gives as its address is not ours.
     environment.tests["web_address"] = lambda value: bool(value) and value.startswith(("http://", "https://"))

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Depends, Header, Request, Response
+from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 
-from app.service.interventions import Refusal
 from app.web.dashboard import actions, html
 from app.web.dashboard.views import figures, guide, operations, pull, pull_list, repositories, shadow
 from app.web.dashboard.visit import Visit, Visiting
@@ -53,7 +53,7 @@ def _intended(
 def new_routers() -> tuple[APIRouter, APIRouter]:
     pages, api = APIRouter(include_in_schema=False), APIRouter(prefix="/api/v1")
     for path, template, view in VIEWS:
-        pages.get(path)(_page(template, view))
+        pages.api_route(path, methods=["GET", "HEAD"])(_page(template, view))
         api.get("/overview" if path == "/" else path, operation_id=view.__name__)(view)
     for action, model in ACTIONS:
         name = action.__name__
@@ -79,7 +79,7 @@ def _by_form(action: Callable[[Visit, Any], None], model: type[actions.Values]) 
         try:
             values = model.model_validate(form)
         except ValidationError as error:
-            return html.error_page(visit, Refusal(422, "bad_request"), html.mistakes(error.errors()))
+            raise RequestValidationError(error.errors()) from None
         action(visit, values)
         return html.redirect(visit, visit.came_from, notice=action.__name__)
 

@@ -1,6 +1,7 @@
 """One request: who is asking, in which language, and what they may see."""
 
 import hmac
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -21,7 +22,6 @@ from app.service.rulebook import Rulebook
 from app.service.runtime import Runtime
 from app.store import repositories
 from app.store.repositories import StoredRepository
-from app.web.dashboard.memo import Memo
 
 SESSION = "session"
 Number = Annotated[int, Path(ge=1, lt=2**31)]
@@ -37,7 +37,8 @@ class Site:
         self.sessions = Sessions(runtime, self.visitors)
         self.visibility = Visibility(runtime, self.visitors)
         self.rulebook = Rulebook(runtime)
-        self.memo = Memo()
+        # For a long query that runs beside the rest of its page. Few, since each takes a connection.
+        self.aside = ThreadPoolExecutor(2, "figures")
         self.language = resolve_policy([settings.operator_policy], "", (), None).policy.language
         address = urlsplit(settings.public_url or "")
         # What a proxy takes off the front of every path.
@@ -128,7 +129,13 @@ class Visit:
     def visible_keys(self, only: str = "") -> tuple[str, ...]:
         """`only` is a filter: `owner/name` or `forge:owner/name`."""
         keys = (item.key for item in self.sight.repositories)
-        return tuple(key for key in keys if only.lower() in ("", key.lower(), key.lower().partition(":")[2]))
+        only = only.strip().lower()
+        return tuple(key for key in keys if only in ("", key.lower(), key.lower().partition(":")[2]))
+
+    def key_of(self, typed: str) -> str:
+        """As typed if it names no repository that is served now, since records outlive that."""
+        keys = self.visible_keys(typed)
+        return keys[0] if typed and len(keys) == 1 else typed
 
     def can_read(self, ref: RepositoryRef) -> bool:
         found = self.known.get(ref.key.lower())

@@ -11,7 +11,8 @@ from markupsafe import Markup, escape
 from app.domain.review import Finding
 from app.domain.text import Language
 from app.render import markdown
-from app.render.translations import translate
+from app.render.translations import catalogue, translate
+from app.web.dashboard.charts import Scale
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
@@ -35,6 +36,11 @@ def say(language: Language, key: str, /, **arguments: object) -> Markup:
     return from_markdown(str(translate(language, key if "." in key else f"page.{key}", **arguments)))
 
 
+def label(language: Language, area: str, name: str) -> str:
+    """For a word from the database, which may be one that the catalogue does not know."""
+    return say(language, f"{area}_{name}") if f"{area}_{name}" in catalogue("page") else name
+
+
 @lru_cache(maxsize=1024)
 def prose(text: str) -> Markup:
     return from_markdown(str(markdown.prose(text)))
@@ -44,27 +50,31 @@ def duration(language: Language, seconds: float | None) -> Markup:
     """The two largest units."""
     if seconds is None:
         return Markup("–")
-    parts: list[Markup] = []
+    parts: list[str] = []
     rest = round(seconds)
     for unit, size in _UNITS:
         count, rest = divmod(rest, size)
         if count or parts or size == 1:
-            parts.append(say(language, f"unit_{unit}", count=count) if count or not parts else Markup())
-    return Markup(" ").join(filter(None, parts[:2]))
+            parts.append(say(language, f"unit_{unit}", count=count) if count or not parts else "")
+    return Markup(" ".join(filter(None, parts[:2])))
 
 
 def ago(language: Language, now: datetime, then: datetime | None) -> Markup:
     if then is None:
         return Markup("–")
     seconds = (now - then).total_seconds()
-    words = say(language, "just_now")
-    for unit, size in reversed(_UNITS[:-1]):
-        if seconds >= size:
-            words = say(
-                language, "ago", span=translate(language, f"page.unit_{unit}", count=int(seconds // size))
-            )
+    unit, count = next(
+        ((unit, int(seconds // size)) for unit, size in _UNITS[:-1] if seconds >= size), ("", 0)
+    )
     exact = then.isoformat(timespec="seconds")
-    return Markup('<time datetime="{0}" title="{0}">{1}</time>').format(exact, words)
+    return Markup(f'<time datetime="{exact}" title="{exact}">{_so_long_ago(language, unit, count)}</time>')
+
+
+@lru_cache(maxsize=1024)
+def _so_long_ago(language: Language, unit: str, count: int) -> Markup:
+    if not count:
+        return say(language, "just_now")
+    return say(language, "ago", span=translate(language, f"page.unit_{unit}", count=count))
 
 
 def percent(share: float | None) -> str:
@@ -74,11 +84,21 @@ def percent(share: float | None) -> str:
     return f"{share if share in (0, 1) else min(max(share, 0.01), 0.99):.0%}"
 
 
+def number(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+def amount(language: Language, value: float | None, scale: Scale) -> str:
+    if scale == "seconds":
+        return duration(language, value)
+    return percent(value) if scale == "share" else number(value or 0)
+
+
 def excerpt(finding: Finding) -> list[tuple[int, bool, Markup]]:
     """Each line's number, whether it is flagged, and its HTML."""
     lines = highlighted(finding.path, "\n".join((*finding.above, finding.quote, *finding.below)))
     numbered = enumerate(lines, finding.line - len(finding.above))
-    return [(number, finding.line <= number <= finding.end_line, line) for number, line in numbered]
+    return [(row, finding.line <= row <= finding.end_line, line) for row, line in numbered]
 
 
 @lru_cache(maxsize=256)

@@ -29,19 +29,24 @@ function replaceWith(next) {
   const controls = () => [...main.querySelectorAll("a, button, summary, [tabindex]")];
   const focused = controls().includes(document.activeElement) && identity(document.activeElement);
   const folds = [...main.querySelectorAll("details[id]")].map((fold) => [fold.id, fold.open]);
+  const strips = () => [...main.querySelectorAll("pre, .tabs")];
+  const scrolled = strips().map((strip) => strip.scrollLeft);
   shown = next.innerHTML;
   main.dataset.refresh = next.dataset.refresh || main.dataset.refresh;
   main.replaceChildren(...next.childNodes);
   for (const [id, open] of folds) document.getElementById(id)?.toggleAttribute("open", open);
+  strips().forEach((strip, index) => (strip.scrollLeft = scrolled[index] ?? 0));
   if (focused) controls().find((control) => identity(control) === focused)?.focus({ preventScroll: true });
   polish();
 }
 
 async function refresh() {
   if (document.hidden) return;
-  const response = await fetch(location.href);
+  const response = await fetch(location.href).catch(() => null);
+  const answered = response !== null && response.status < 500;
+  document.getElementById("offline").hidden = answered;
   // A refusal is shown too: what may no longer be seen leaves the screen, and comes back if access does.
-  if (response.status >= 500) return;
+  if (!answered) return;
   const next = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("main");
   if (next && next.innerHTML !== shown && !(response.ok && inUse())) replaceWith(next);
 }
@@ -57,7 +62,7 @@ addEventListener("pointerdown", () => (pointing = true));
 addEventListener("keydown", (event) => {
   pointing = false;
   const search = document.querySelector("input[type=search]");
-  if (event.key === "/" && search && !event.target.matches("input, select")) {
+  if (event.key === "/" && search && !event.ctrlKey && !event.metaKey && !event.target.matches("input, select")) {
     event.preventDefault();
     search.focus();
   }

@@ -1,6 +1,6 @@
 """The parts that several views share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -19,6 +19,7 @@ from app.store.timeline import Entry
 from app.web.dashboard.visit import Visit
 
 _Item = TypeVar("_Item")
+_Shown = TypeVar("_Shown")
 PageNumber = Annotated[int, Query(ge=1, le=10_000, description="From 1.")]
 RepositoryFilter = Annotated[str, Query(max_length=300, description="`owner/name`, or `forge:owner/name`.")]
 # A pull request shows the first of these that any of its pipelines is in.
@@ -40,6 +41,9 @@ class Page(Generic[_Item]):
     items: list[_Item]
     page: int
     more: bool
+
+    def map(self, present: Callable[[_Item], _Shown]) -> "Page[_Shown]":
+        return Page(list(map(present, self.items)), self.page, self.more)
 
 
 def page_of(rest: Sequence[_Item], page: int, size: int) -> Page[_Item]:

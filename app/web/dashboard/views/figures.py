@@ -29,11 +29,8 @@ class Period:
     days: list[date]
 
     def ask(self, query: Callable[[Connection, Collection[str], datetime], _Value]) -> _Value:
-        def work_out() -> _Value:
-            with self.visit.runtime.database.read() as connection:
-                return query(connection, self.keys, datetime.combine(self.days[0], time(), UTC))
-
-        return self.visit.site.memo.recall((query, self.keys, self.days[0]), work_out)
+        with self.visit.runtime.database.read() as connection:
+            return query(connection, self.keys, datetime.combine(self.days[0], time(), UTC))
 
 
 def _period(
@@ -70,10 +67,12 @@ class Overview:
 
 def overview(period: Over) -> Overview:
     """Open pull requests by whose move it is, and merges, time to merge and CI's pass rate for each day."""
-    (merged, merged_by_day), passes = period.ask(figures.merges), period.ask(figures.job_passes)
+    counting = period.visit.site.aside.submit(period.ask, figures.job_passes)
+    merged, merged_by_day = period.ask(figures.merges)
     with period.visit.runtime.database.read() as connection:
         counts = pull_lists.count_open(connection, period.keys)
         stalest = pull_lists.find(connection, period.keys, ACTIVE, limit=STALEST, stalest_first=True)
+    passes = counting.result()
     return Overview(
         open_by_awaited=by_awaited(counts),
         left_alone=sum(count for _, awaited, count in counts if awaited is None),

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from fastapi import Path, Query
 
+from app.config.settings import Settings
 from app.domain.event import EventKind
 from app.review import secrets
 from app.service import access_sessions, interventions, logs
@@ -136,12 +137,12 @@ def delivery_list(
     page: PageNumber = 1,
 ) -> Page[Delivery]:
     """For admins: webhooks and what the sweep found, the newest first."""
-    key = next(iter(visit.visible_keys(repository)), repository) if repository else ""
+    key = visit.key_of(repository)
     with visit.runtime.database.read() as connection:
         found = operations.recent_deliveries(
             connection, key, outcome, DELIVERIES + 1, (page - 1) * DELIVERIES
         )
-    return page_of(list(map(_delivery, found)), page, DELIVERIES)
+    return page_of(found, page, DELIVERIES).map(_delivery)
 
 
 def delivery_detail(visit: AdminVisiting, number: DeliveryNumber) -> DeliveryDetail:
@@ -152,10 +153,8 @@ def delivery_detail(visit: AdminVisiting, number: DeliveryNumber) -> DeliveryDet
         raise Refusal(404, "not_found")
     if not body:
         return DeliveryDetail(_delivery(stored), None)
-    text = json.dumps(_masked(json.loads(body)), ensure_ascii=False, indent=2)
-    return DeliveryDetail(
-        _delivery(stored), logs.mask_secrets(visit.runtime.settings, text)[:MAX_PAYLOAD_CHARACTERS]
-    )
+    text = json.dumps(_masked(visit.runtime.settings, json.loads(body)), ensure_ascii=False, indent=2)
+    return DeliveryDetail(_delivery(stored), text[:MAX_PAYLOAD_CHARACTERS])
 
 
 def _delivery(stored: StoredDelivery) -> Delivery:
@@ -164,15 +163,16 @@ def _delivery(stored: StoredDelivery) -> Delivery:
     return Delivery(stored.id, stored.forge, *about, stored.received_at, stored.outcome)
 
 
-def _masked(value: Any) -> Any:
+def _masked(settings: Settings, value: Any) -> Any:
+    """Before it is written as JSON, whose escapes would disguise a secret that has a quotation mark."""
     match value:
         case dict():
             return {
-                key: secrets.MASK if item and _SECRET_FIELD.search(key) else _masked(item)
+                key: secrets.MASK if item and _SECRET_FIELD.search(key) else _masked(settings, item)
                 for key, item in value.items()
             }
         case list():
-            return list(map(_masked, value))
+            return [_masked(settings, item) for item in value]
         case str():
-            return secrets.mask_secrets(value)
+            return secrets.mask_secrets(logs.mask_secrets(settings, value))
     return value

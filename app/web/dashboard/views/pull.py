@@ -193,21 +193,18 @@ def _review(
     forge = visit.runtime.forge_of(ref.repository)
     dismissed = {record.id: record.dismissed_by for record in records if record.dismissed_by}
     standing = replace(review, findings=tuple(item for item in review.findings if item.id not in dismissed))
-    reports = [
-        FindingReport(
-            item,
-            f"{forge.file_url(ref.repository.name, review.head, item.path)}#L{item.line}",
-            dismissed.get(item.id),
-        )
-        for item in review.findings
-    ]
+
+    def report(item: Finding) -> FindingReport:
+        url = forge.file_url(ref.repository.name, review.head, item.path)
+        return FindingReport(item, f"{url}#L{item.line}", dismissed.get(item.id))
+
     return ReviewReport(
         head=review.head,
         summary=review.summary,
         summary_dismissed_by=dismissed.get(SUMMARY),
         risk=standing.risk,
         counts={level: sum(item.priority is level for item in standing.findings) for level in Priority},
-        findings=slice_of(reports, findings, FINDINGS),
+        findings=slice_of(review.findings, findings, FINDINGS).map(report),
         fixed=[record.finding for record in records if record.fixed and record.finding][:FILES],
         file_count=len(review.files),
         files=slice_of(sorted(review.files, key=lambda file: _FILE_ORDER.index(file.status)), files, FILES),

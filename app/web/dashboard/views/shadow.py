@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from app.config.forge_settings import Mode
 from app.service.interventions import Refusal
 from app.store import pull_lists, shadow
+from app.store.pull_lists import Listed
 from app.web.dashboard.views.common import (
     Page,
     PageNumber,
@@ -17,7 +19,7 @@ from app.web.dashboard.views.common import (
     summarise,
 )
 from app.web.dashboard.views.pull import LostVote, lost_vote
-from app.web.dashboard.visit import VisibleRepository, Visiting
+from app.web.dashboard.visit import VisibleRepository, Visit, Visiting
 
 PAGE_SIZE = 25
 
@@ -81,11 +83,6 @@ def shadow_report(
         )
         for item in refused
     ]
-    lost = [
-        LostVotes(item.ref.number, item.title, [lost_vote(visit, vote) for vote in item.verdict.discounted])
-        for item in losing
-        if item.verdict
-    ]
     return ShadowReport(
         forge=ref.forge,
         repository=ref.name,
@@ -94,8 +91,13 @@ def shadow_report(
         only_theirs_count=refused_count,
         only_theirs=page_of(merges, theirs, PAGE_SIZE),
         only_ours_count=len(ready),
-        only_ours=slice_of([summarise(visit, item) for item in ready], ours, PAGE_SIZE),
-        lost_vote_count=sum(len(item.votes) for item in lost),
-        lost_votes=slice_of(lost, votes, PAGE_SIZE),
+        only_ours=slice_of(ready, ours, PAGE_SIZE).map(partial(summarise, visit)),
+        lost_vote_count=sum(len(item.verdict.discounted) for item in losing if item.verdict),
+        lost_votes=slice_of(losing, votes, PAGE_SIZE).map(partial(_lost_votes, visit)),
         left_alone=sum(count for _, awaited, count in counts if awaited is None),
     )
+
+
+def _lost_votes(visit: Visit, item: Listed) -> LostVotes:
+    votes = item.verdict.discounted if item.verdict else ()
+    return LostVotes(item.ref.number, item.title, [lost_vote(visit, vote) for vote in votes])
