@@ -1,4 +1,5 @@
 import pytest
+import structlog
 from hypothesis import settings
 
 from app.demo import servers
@@ -8,6 +9,8 @@ from tests.git_helpers import Checkout
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# Left to itself, it takes seconds to draw each traceback.
+structlog.configure([structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)])
 
 
 @pytest.fixture

@@ -83,7 +83,8 @@ class Pool:
         if self._one_shot:
             CONSTS.sleep_unit = 0.01  # closing waits this long
         # Forking saves each child its imports, but is safe only in a process that has no threads yet.
-        context = multiprocessing.get_context("fork" if self._one_shot else "spawn")
+        context = multiprocessing.get_context("fork" if self._one_shot else "forkserver")
+        context.set_forkserver_preload(["app.review.preload"])
         size = 2 if self._one_shot else min(max(os.cpu_count() or 0, MIN_PROCESSES), MAX_PROCESSES)
         return ProcessPool(size, TASKS_PER_PROCESS, initializer=_confine, context=context)
 
