@@ -72,7 +72,10 @@ def _forge(runtime: Runtime, forge: Forge) -> Iterator[Result]:
         )
         return
     except MenshenError as error:
-        yield "fault", f"{key}.url: no answer ({error}); check the address, the proxy and the certificate"
+        yield (
+            "fault",
+            f"{key}.url: no answer ({error}); check the address, the proxy and SSL_CERT_FILE",
+        )
         return
     yield "ok", f"{key}: signed in as {login}"
     if not (forge.settings.webhook_secret and runtime.settings.public_url):

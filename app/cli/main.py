@@ -1,6 +1,7 @@
 """The entry point: gathers the subcommands and turns our errors into one line."""
 
 import io
+import os
 import sys
 
 import typer
@@ -40,6 +41,7 @@ def _menshen() -> None:
 
 
 def main() -> None:
+    os.umask(0o077)  # the mirrors and the database hold private code, whichever command makes them first
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal in GBK has no emoji
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -58,7 +58,7 @@ class ModelClient:
         silence = min(SILENCE_SECONDS, self._settings.timeout.total_seconds())
         return httpx.Client(
             base_url=self._settings.base_url.removesuffix("/chat/completions"),
-            headers={"Authorization": f"Bearer {key.get_secret_value().strip()}"} if key else {},
+            headers={"Authorization": f"Bearer {key.get_secret_value()}"} if key else {},
             timeout=httpx.Timeout(silence, connect=CONNECT_SECONDS),
         )
 

@@ -65,6 +65,7 @@ def test_check_says_what_the_bot_s_account_lacks(unserved, people):
     sound = check()
     assert sound.returncode == 0, sound.stdout + sound.stderr
     assert f"{repository}: no webhook points to" in sound.stdout
+    assert unserved.service.data_dir.stat().st_mode & 0o077 == 0, "its mirrors are for this account alone"
     assert "forges.main.token: refused" in check(token="not-the-token").stdout
     weak = check(token=people.dee.token, repositories=[repository, "nobody/nothing"])
     assert weak.returncode == 1
