@@ -5,6 +5,8 @@ from functools import cached_property
 
 SYMLINK_MODE = "120000"
 SUBMODULE_MODE = "160000"
+# A larger file counts as binary: it is neither compared nor read.
+MAX_BLOB_BYTES = 2 * 1024 * 1024
 
 
 @dataclass(frozen=True)

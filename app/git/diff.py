@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from app.domain.change import Entry, FileChange, Hunk
+from app.domain.change import MAX_BLOB_BYTES, Entry, FileChange, Hunk
 from app.git.repository import Repository, decode
 
 _FILE_HEADER = re.compile(rb"^diff --git ", re.MULTILINE)
@@ -17,7 +17,8 @@ def changed_paths(repository: Repository, base: str, head: str) -> list[str]:
 
 
 def changed_files(repository: Repository, base: str, head: str) -> tuple[FileChange, ...]:
-    output = repository.run(*_DIFF, "--find-renames", "--raw", "--patch", "--unified=0", base, head)
+    limit = ("-c", f"core.bigFileThreshold={MAX_BLOB_BYTES}")
+    output = repository.run(*limit, *_DIFF, "--find-renames", "--raw", "--patch", "--unified=0", base, head)
     listing, _, patch = output.partition(b"\0\0")
     sections = iter(_FILE_HEADER.split(patch)[1:])
     files = []

@@ -43,7 +43,8 @@ class Repository:
             env={**os.environ, "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C", **(env or {})},
         )
         if done.returncode not in accept:
-            raise GitError(f"git {arguments[0]}: {' '.join(decode(done.stderr).split())}")
+            command = next(word for word in arguments if not word.startswith("-") and "=" not in word)
+            raise GitError(f"git {command}: {' '.join(decode(done.stderr).split())}")
         return done.stdout
 
     def resolve(self, revision: str) -> str | None:

@@ -6,13 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from app.domain.change import Change, Entry, FileChange
+from app.domain.change import MAX_BLOB_BYTES, Change, Entry, FileChange
 from app.git.patterns import whole_words
 from app.git.repository import Repository, decode
 from app.review.cache import Cache
 from app.review.source import Source, decode_source
 
-MAX_BLOB_BYTES = 2 * 1024 * 1024
 MAX_CHANGE_BYTES = 256 * 1024 * 1024
 _FILES_AT_ONCE = 100
 _LAST = chr(0x10FFFF)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from app.domain.change import SUBMODULE_MODE, FileChange
+from app.domain.change import MAX_BLOB_BYTES, SUBMODULE_MODE, FileChange
 from app.domain.text import Phrase
-from app.review.context import MAX_BLOB_BYTES, ChangedFile, ReviewContext
+from app.review.context import ChangedFile, ReviewContext
 
 _GENERATED_PATH = re.compile(
     r"(^|/)(node_modules|vendor)/|\.lock$|(^|/)(package-lock\.json|pnpm-lock\.yaml|go\.sum)$"
@@ -25,7 +25,6 @@ _TEST_PATH = re.compile(
 
 _IGNORED = Phrase("ignored by the policy", "已按策略忽略")
 _GENERATED = Phrase("generated or vendored", "生成文件或第三方代码")
-_BINARY = Phrase("binary", "二进制文件")
 _SYMLINK = Phrase("a symbolic link", "符号链接")
 _SUBMODULE = Phrase("a submodule", "子模块")
 _UNREADABLE = Phrase("larger than {size} MiB, or not text", "超过 {size} MiB 或不是文本").format(
@@ -81,4 +80,4 @@ def _why_unread(diff: FileChange) -> Phrase:
     entry = diff.new or diff.old
     if entry and not entry.is_file:
         return _SUBMODULE if entry.mode == SUBMODULE_MODE else _SYMLINK
-    return _BINARY if diff.binary else _UNREADABLE
+    return _UNREADABLE

@@ -3,10 +3,11 @@
 import csv
 from collections.abc import Iterator
 
+from app.domain.change import MAX_BLOB_BYTES
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule, file_check
-from app.review.context import MAX_BLOB_BYTES, ChangedFile
+from app.review.context import ChangedFile
 from app.review.source import Source
 
 RAGGED = Rule(
