@@ -19,7 +19,7 @@ from app.review import report
 from app.review.engine import Reviewer
 from app.review.model.outcome import MODEL, awaiting
 from app.service.backports import likeness_of
-from app.service.comments import put_comment
+from app.service.comments import put_comments
 from app.service.neighbours import rules_of
 from app.service.runtime import Runtime
 from app.store import audit, jobs, pulls, reviews
@@ -109,7 +109,6 @@ def _publish(runtime: Runtime, pull: PullRequest, policy: Policy, review: Review
     summary = report.summary_comment(review, policy.language, overrides)
     if SUMMARY in dismissed:
         summary = translate(policy.language, "status.summary_dismissed", who=dismissed[SUMMARY])
-    put_comment(runtime, ref, "summary", summary)
     body = report.review_comment(
         review,
         policy.review,
@@ -121,5 +120,5 @@ def _publish(runtime: Runtime, pull: PullRequest, policy: Policy, review: Review
         likeness=likeness_of(runtime, pull, review.base),
         max_chars=runtime.forge_of(ref.repository).capabilities.max_comment_characters - 1000,
     )
-    put_comment(runtime, ref, "review", body)
+    put_comments(runtime, ref, {"summary": summary, "review": body})
     inline.update(runtime, pull, policy, review, records)

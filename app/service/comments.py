@@ -1,6 +1,9 @@
 """Our comments on a pull request: each is posted once, and edited only when its text changes."""
 
 import re
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 
@@ -62,6 +65,22 @@ def put_comment(runtime: Runtime, ref: PullRef, key: str, body: str, same_as: st
             raise
     _save(runtime, ref, key, comment_id, wanted)
     return True
+
+
+def put_comments(runtime: Runtime, ref: PullRef, bodies: Mapping[str, str]) -> None:
+    """New ones are posted in this order. Edits have no order, and go side by side."""
+    with runtime.database.read() as connection:
+        are_edits = all((post := posts.load(connection, ref, key)) and post.comment_id for key in bodies)
+    if not are_edits:
+        for key, body in bodies.items():
+            put_comment(runtime, ref, key, body)
+        return
+    with ThreadPoolExecutor(len(bodies), "edit") as threads:
+        edits = [
+            threads.submit(copy_context().run, put_comment, runtime, ref, *item) for item in bodies.items()
+        ]
+    for edit in edits:
+        edit.result()
 
 
 def _find_unanswered(runtime: Runtime, ref: PullRef, key: str, post: Post) -> Comment | None:
