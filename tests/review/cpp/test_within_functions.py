@@ -30,6 +30,11 @@ def test_an_old_fault_is_not_reported_when_edited_around_or_moved(findings_of, a
     assert findings_of(within_functions, {"a.cpp": FAULTY}, after) == []
 
 
+def test_an_old_fault_is_not_reported_when_the_function_above_is_deleted(findings_of):
+    before = "int kept;\n\nvoid unused() {\n  start();\n}\n\n" + FAULTY
+    assert findings_of(within_functions, {"a.cpp": before}, {"a.cpp": "int kept;\n\n" + FAULTY}) == []
+
+
 def test_a_second_fault_of_the_same_kind_is_reported(findings_of):
     after = FAULTY.replace("}", '  printf("and %s", name);\n}')
     assert [each.line for each in findings_of(within_functions, {"a.cpp": FAULTY}, {"a.cpp": after})] == [3]

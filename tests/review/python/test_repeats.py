@@ -1,3 +1,5 @@
+import pytest
+
 from app.review.checks.python.repeats import repeats
 
 FAULTY = """
@@ -26,3 +28,13 @@ def test_the_same_code_twice_is_reported(expect):
 
 def test_sound_code_that_looks_alike_is_left_alone(expect):
     expect(repeats, SOUND)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("def unused():\n    pass\n\n\n", ""), ("# Cached.\n", "@cache\n"), ("    # print(a)", "    print(a)")],
+)
+def test_an_old_fault_is_not_reported_for_an_edit_at_the_edge_of_its_function(expect, old, new):
+    faulty = "def place(a):\n    a.b = a.c > 0 and a.c > 0\n"
+    before = f"import os\n\n\n{faulty}{old}\n" if "print" in old else f"import os\n\n\n{old}{faulty}"
+    expect(repeats, before.replace(old, new), before)

@@ -174,6 +174,80 @@ def test_an_edit_is_followed_into_the_functions_that_it_bears_on(expect, old, ne
     expect(type_errors, after.replace(old, new), PACKAGE | others | {"shop/code.py": before})
 
 
+SUBCLASS = """
+class Till(Base):
+    def __init__(self):
+        super().__init__(1)  # <- call-mismatch
+"""
+BASE = "class Base:\n    def __init__(self, size): ...\n"
+
+
+def test_a_new_constructor_is_followed_into_subclasses(expect):
+    before = {"shop/code.py": BASE + SUBCLASS, "shop/user.py": "from shop.code import Base\n" + SUBCLASS}
+    expect(type_errors, BASE.replace("size", "size, count") + SUBCLASS, PACKAGE | before)
+
+
+INDIRECT = """
+from shop.tax import flat as rate
+
+class Till:
+    def open(self):
+        self.notes, self.coins = [], []
+
+    def count(self):
+        return self.notes  # <- missing-member
+
+    class Drawer:
+        def lock(self): ...
+
+        def close(self):
+            self.lock()  # <- missing-member
+
+def charge():
+    return rate(1)  # <- call-mismatch
+"""
+
+
+def test_an_edit_is_followed_through_unpacking_inner_classes_and_aliases(expect):
+    after = INDIRECT.replace("flat", "tiered").replace("def lock", "def shut")
+    after = after.replace("self.notes, self.coins = [], []", "self.coins = []")
+    tax = {"shop/tax.py": "def flat(a): ...\ndef tiered(a, b): ...\n"}
+    expect(type_errors, after, PACKAGE | tax | {"shop/code.py": INDIRECT})
+
+
+OLD_FAULTS = """
+def f(): ...
+
+class Till:
+    def __init__(self):
+        f(1)
+
+    def train(self):
+        for self.step in range(3):
+            pass
+
+    def ring_up(self):
+        f(size=2)
+        # print(self.step)
+
+    def close(self):
+        pass
+        f(1)  # <- call-mismatch
+
+    def unused(self):
+        pass
+
+    def refund(self):
+        f(count=2)
+"""
+
+
+def test_both_sides_are_compared_on_the_same_functions(expect):
+    before = OLD_FAULTS.replace("        f(1)  # <- call-mismatch\n", "")
+    after = OLD_FAULTS.replace("# print", "print").replace("    def unused(self):\n        pass\n\n", "")
+    expect(type_errors, after, before)
+
+
 @pytest.mark.parametrize(
     ("old", "new", "breaks"),
     [

@@ -2,11 +2,11 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from app.domain.review import Finding
+from app.review.checks._newly import counterparts, unmatched
 from app.review.context import ChangedFile
 from app.review.source import Source
 from app.review.syntax.cpp import Definition, parse
@@ -20,12 +20,7 @@ _LINE_NUMBER = re.compile(r"\blines? \d+|\s")
 def introduced(found: Iterable[Finding], earlier: Iterable[Finding]) -> list[Finding]:
     """`found`, less one for each earlier finding that says the same. The first to match are dropped."""
     found = list(found)
-    known = Counter(map(_gist, earlier if found else ()))
-    fresh = []
-    for finding in found:
-        known[gist := _gist(finding)] -= 1
-        fresh += [finding] if known[gist] < 0 else []
-    return fresh
+    return unmatched(found, earlier if found else (), _gist)
 
 
 def functions_of(sources: list[Source], definitions: list[Definition]) -> Iterator[Function]:
@@ -52,14 +47,21 @@ def edited_definitions(file: ChangedFile) -> list[Definition]:
     if not file.new:
         return []
     before = {squeeze(each.raw.text()) for each in replaced_definitions(file)}
-    touched = definitions_at(file.new, (hunk.new for hunk in file.diff.hunks))
-    return [each for each in touched if not before or squeeze(each.raw.text()) not in before]
+    return [each for each in _touched(file) if not before or squeeze(each.raw.text()) not in before]
 
 
 @lru_cache(maxsize=1024)
 def replaced_definitions(file: ChangedFile) -> list[Definition]:
     """Those of the base that the change touches."""
-    return definitions_at(file.old, (hunk.old for hunk in file.diff.hunks)) if file.old else []
+    if not file.old:
+        return []
+    ends = (range(each.end_line, each.end_line + 1) for each in _touched(file))
+    hunks = file.diff.hunks
+    return definitions_at(file.old, [*(hunk.old for hunk in hunks), *counterparts(ends, hunks)])
+
+
+def _touched(file: ChangedFile) -> list[Definition]:
+    return definitions_at(file.new, (hunk.new for hunk in file.diff.hunks)) if file.new else []
 
 
 def definitions_at(source: Source, lines: Iterable[range]) -> list[Definition]:

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 
 from app.domain.review import Finding
 from app.review.check import Check, Rule, file_check
+from app.review.checks._newly import counterparts, edited_lines
 from app.review.checks.python._introduced import introduced
 from app.review.context import ChangedFile
 from app.review.syntax.python import Function
@@ -23,8 +24,9 @@ class Code:
         self.module = module
         self.path = module.source.path
         self.is_test = is_test(self.path)
-        # Lines that only the other side has lie between two of ours.
-        self._lines = sorted(line for edit in edits for line in edit or (edit.start - 1, edit.start))
+        self._lines = sorted(edited_lines(edits))
+        # The lines of what was edited. For a class, only its heading.
+        self.spans: list[range] = []
         self._kinds: dict[type, list[ast.AST]] = defaultdict(list)
         for node in self._edited(module.tree.body):
             self._kinds[type(node)].append(node)
@@ -38,9 +40,11 @@ class Code:
         for node in body:
             if self.touches(node):
                 if isinstance(node, ast.ClassDef):
+                    self.spans.append(range(node.lineno, node.lineno + 1))
                     yield node
                     yield from self._edited(node.body)
                 else:
+                    self.spans.append(range(node.lineno, (node.end_lineno or node.lineno) + 1))
                     yield from self.module.walk(node)
 
     def each(self, kind: type[Node]) -> list[Node]:
@@ -93,8 +97,10 @@ def new_code(file: ChangedFile) -> Code | None:
 def old_code(file: ChangedFile, whole: bool = False) -> Code | None:
     if not file.old or not (module := module_of(file.old)):
         return None
-    edits = [range(1, len(file.old.lines) + 1)] if whole else [hunk.old for hunk in file.diff.hunks]
-    return _code(module, tuple(edits))
+    if whole:
+        return _code(module, (range(1, len(file.old.lines) + 1),))
+    new, hunks = new_code(file), file.diff.hunks
+    return _code(module, (*(hunk.old for hunk in hunks), *counterparts(new.spans if new else (), hunks)))
 
 
 def new_findings(file: ChangedFile, find: Callable[[Code], Iterable[Finding]]) -> list[Finding]:

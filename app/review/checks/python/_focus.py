@@ -6,17 +6,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from app.review.checks.python._project import IMPORT
+from app.review.checks._newly import edited_lines
+from app.review.checks.python._project import BASES, IMPORT
 from app.review.source import Source, words_of
 from app.review.syntax.python_outline import Definition, hollowed, outline_of
 
-# The attributes and globals that a function may assign, unpack into or annotate.
-_SETS = re.compile(r"(?:self\.|cls\.|global )(\w+)(?=[\w., )\]]*(?:=[^=]|:|\n))")
+# The attributes and globals that a function may assign, unpack into, loop with or annotate.
+_SETS = re.compile(r"(?:self|cls)\.(\w+)(?= *(?:=[^=]|[:,)\]\n]|in ))|global ([\w, ]+)")
 
 
 @dataclass(frozen=True)
 class Focus:
-    """The edited lines, those that use a name whose meaning changed, and the functions around them."""
+    """The edited lines, those that use a name whose meaning changed, and the functions around them.
+
+    A class that derives from such a name is covered whole.
+    """
 
     source: Source
     edits: Sequence[range]
@@ -25,6 +29,14 @@ class Focus:
     def covers(self, lines: range) -> bool:
         around = next((each.lines for each in self.functions if lines.start in each.lines), lines)
         return self._is_marked(around)
+
+    @property
+    def covered_functions(self) -> list[range]:
+        return [each.lines for each in self.functions if self._is_marked(each.lines)]
+
+    def passes_over(self, line: int) -> bool:
+        """Whether it is in a function that is not covered."""
+        return any(line in each.lines and not self._is_marked(each.lines) for each in self.functions)
 
     @cached_property
     def functions(self) -> list[Definition]:
@@ -52,7 +64,8 @@ class Focus:
             if not self._is_marked(function.lines):
                 code = "\n".join(self.source.lines[function.lines.start - 1 : function.lines.stop - 1]) + "\n"
                 name = function.name.rpartition(".")[2]
-                if name in words or name.startswith("__") or not words.isdisjoint(_SETS.findall(code)):
+                assigned = words_of(" ".join(map("".join, _SETS.findall(code))))
+                if name in words or name.startswith("__") or not words.isdisjoint(assigned):
                     more |= words_of(code)
                 else:
                     idle.append(function)
@@ -64,9 +77,19 @@ class Focus:
 
     @cached_property
     def _marked(self) -> list[int]:
-        # Lines that only the other side has lie between two of ours.
-        edited = (line for edit in self.edits for line in edit or (edit.start - 1, edit.start))
-        return sorted({*edited, *self._mentions()})
+        return sorted(edited_lines([*self.edits, *self._subclasses()]).union(self._mentions()))
+
+    def _subclasses(self) -> Iterator[range]:
+        """They reach their base through `self` and `super()`, without naming it."""
+        names = set(self.names)
+        for each in outline_of(self.source) if names else ():
+            if each.is_class:
+                name = each.name.rpartition(".")[2]
+                code = "\n".join(self.source.lines[each.lines.start - 1 : each.lines.stop - 1])
+                bases = BASES.match(code, code.find(f"class {name}"))
+                if bases and not names.isdisjoint(words_of(bases[1])):
+                    names.add(name)
+                    yield each.lines
 
     def _mentions(self) -> Iterator[int]:
         text, line, position = self.source.text, 1, 0

@@ -17,7 +17,7 @@ from app.review.syntax.python_tree import (
 
 _EDITED = "edited"
 _Members = dict[tuple[str, str], ast.stmt]
-_SET_ON_SELF = re.compile(r"self\.(\w+) *(?::[^=\n]+)?=(?!=)")
+_SET_ON_SELF = re.compile(r"self\.(\w+)(?= *(?::[^=\n]+)?=(?!=)|,[\w., *]*[)\]]? = )")
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def changed_interface(files: Iterable[ChangedFile]) -> Interface:
             interface.removed_modules.add(module_name)
         if not file.new or not (new := skeleton(file.new)):
             continue
-        before, after = dict(_members(file.old, old)), dict(_members(file.new, new))
+        before, after = dict(_members(file.old, old.body)), dict(_members(file.new, new.body))
         interface.altered[file.path] = _altered(file, before, after)
         for (owner, name), node in before.items():
             now = after.get((owner, name))
@@ -129,11 +129,8 @@ def _altered(file: ChangedFile, before: _Members, after: _Members) -> set[str] |
     names = set(_SET_ON_SELF.findall("\n".join(file.added_text + file.removed_text)))
     for owner, name in before.keys() | after.keys():
         old, new = before.get((owner, name)), after.get((owner, name))
-        if (
-            old
-            and new
-            and _origin(old, file.diff.removed_lines) == _origin(new, file.diff.added_lines) != _EDITED
-        ):
+        origin = old and _origin(name, old, file.diff.removed_lines)
+        if new and origin != _EDITED and origin == _origin(name, new, file.diff.added_lines):
             continue
         # New bases change what a class inherits.
         if name == "*" or (isinstance(old, ast.ClassDef) and isinstance(new, ast.ClassDef)):
@@ -144,10 +141,11 @@ def _altered(file: ChangedFile, before: _Members, after: _Members) -> set[str] |
     return None if file.diff.renamed else names  # a move changes what its imports mean
 
 
-def _origin(node: ast.stmt, edited: frozenset[int]) -> object:
+def _origin(name: str, node: ast.stmt, edited: frozenset[int]) -> object:
     """Equal on both sides, and not _EDITED, if the name still means the same."""
     if isinstance(node, ast.Import | ast.ImportFrom):
-        return getattr(node, "level", 0), getattr(node, "module", "")
+        renamed = [alias.name for alias in node.names if alias.asname == name]
+        return getattr(node, "level", 0), getattr(node, "module", ""), renamed
     if isinstance(node, ast.ClassDef):
         return [ast.dump(part) for part in (*node.bases, *node.keywords, *node.decorator_list)]
     if isinstance(node, Function):
@@ -169,13 +167,15 @@ def _contract(function: Function) -> object:
     return type(function), required, len(arguments.kwonlyargs), bool(arguments.vararg), bool(arguments.kwarg)
 
 
-def _members(source: Source, tree: ast.Module) -> Iterator[tuple[tuple[str, str], ast.stmt]]:
-    for name, node in bound_names(tree.body):
-        yield ("", name), node
+def _members(
+    source: Source, body: list[ast.stmt], owner: str = ""
+) -> Iterator[tuple[tuple[str, str], ast.stmt]]:
+    for name, node in bound_names(body):
+        yield (owner, name), node
         if isinstance(node, ast.ClassDef):
-            body = "\n".join(source.lines[node.lineno : node.end_lineno])
-            yield from (((name, member), node) for member in _SET_ON_SELF.findall(body))
-            yield from (((name, member), definition) for member, definition in bound_names(node.body))
+            code = "\n".join(source.lines[node.lineno : node.end_lineno])
+            yield from (((name, member), node) for member in _SET_ON_SELF.findall(code))
+            yield from _members(source, node.body, name)
 
 
 def bound_names(body: list[ast.stmt]) -> Iterator[tuple[str, ast.stmt]]:

@@ -1,11 +1,12 @@
 """Telling the findings that a change introduced from those that were there before."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import TypeVar
 
 from app.domain.review import Finding
+from app.review.checks._newly import unmatched
 from app.review.checks.python._tools import Diagnostic
 from app.review.source import Source
 
@@ -22,11 +23,16 @@ def introduced(
 
     Paths and line numbers play no part, so that a fault which was only moved is not new.
     """
-    new = {report: _likenesses(report, sources[report.path]) for report in found}
-    old = {report: _likenesses(report, old_sources[report.path]) for report in earlier}
+    new = list({report: _likenesses(report, sources[report.path]) for report in found}.items())
+    old = list({report: _likenesses(report, old_sources[report.path]) for report in earlier}.items())
     for level in range(3):
-        new, old = _unmatched(new, old, level), _unmatched(old, new, level)
-    return list(new)
+        likeness = partial(_at_level, level)
+        new, old = unmatched(new, old, likeness), unmatched(old, new, likeness)
+    return [report for report, _ in new]
+
+
+def _at_level(level: int, entry: tuple[object, list[object]]) -> object:
+    return entry[1][level]
 
 
 def _likenesses(report: Report, source: Source) -> list[object]:
@@ -35,15 +41,3 @@ def _likenesses(report: Report, source: Source) -> list[object]:
     around = "".join(source.lines[max(report.line - 3, 0) : report.line + 2])
     code = "".join(source.lines[report.line - 1 : report.line]).strip()
     return [(around, message), (report.rule, code), (report.rule, message)]
-
-
-def _unmatched(
-    these: dict[Report, list[object]], those: dict[Report, list[object]], level: int
-) -> dict[Report, list[object]]:
-    spare = Counter(likenesses[level] for likenesses in those.values())
-    kept = {}
-    for report, likenesses in these.items():
-        spare[likenesses[level]] -= 1
-        if spare[likenesses[level]] < 0:
-            kept[report] = likenesses
-    return kept

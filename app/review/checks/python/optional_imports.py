@@ -112,7 +112,7 @@ def _importers(
             statement = rf"(from|import) {name}\b"
             if re.search(rf"\n{statement}", f"\n{source.text}"):
                 plain[name].append(path)
-            elif re.search(rf"\n(try|if .*available.*):\n(\s+.*\n){{0,3}}?\s+{statement}", source.text):
+            elif re.search(rf"\n(try|if .*available.*):\n(\s++.*\n){{0,3}}?\s++{statement}", source.text):
                 guarded[name].append(path)
     return guarded, plain
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from app.domain.review import Finding
 from app.domain.text import Phrase
 from app.review.check import Partial, Result, check
+from app.review.checks._newly import counterparts
 from app.review.checks.python._by_name import by_name
 from app.review.checks.python._dynamic import STAR_IMPORT, sources_mentioning
 from app.review.checks.python._focus import Focus, narrow
@@ -58,8 +59,10 @@ def _focuses(file: ChangedFile, interface: Interface) -> tuple[Focus | None, Foc
     def focus(source: Source, edits: list[range]) -> Focus:
         return Focus(source, [range(1, len(source.lines) + 1)] if altered is None else edits, names)
 
-    old = focus(file.old, [hunk.old for hunk in hunks]) if file.old else None
-    return old, focus(file.new, [hunk.new for hunk in hunks])
+    new = focus(file.new, [hunk.new for hunk in hunks])
+    if not file.old:
+        return None, new
+    return focus(file.old, [*(hunk.old for hunk in hunks), *counterparts(new.covered_functions, hunks)]), new
 
 
 def _check(context: ReviewContext, before: dict[str, Focus], after: dict[str, Focus]) -> Iterator[Finding]:
@@ -90,10 +93,14 @@ def _check(context: ReviewContext, before: dict[str, Focus], after: dict[str, Fo
     # Most changes end here, with no need to check the base.
     if not sites:
         return
-    flagged = [before[path] for path in sorted({diagnostic.path for diagnostic in sites} & before.keys())]
-    old = {focus.source.path: focus.source for focus in flagged}
+    paths = sorted({diagnostic.path for diagnostic in sites} & before.keys())
+    flagged = {before[path].source.path: before[path] for path in paths}
+    old = {path: focus.source for path, focus in flagged.items()}
+    known = diagnose(context.base, list(flagged.values()))
+    # Those of a function that is shown only for what it sets must not cancel a new one elsewhere.
+    earlier = [each for each in known if not flagged[each.path].passes_over(each.line)]
     missing = []
-    for diagnostic in introduced(sites, checked, diagnose(context.base, flagged), old):
+    for diagnostic in introduced(sites, checked, earlier, old):
         if finding := misuse(sites[diagnostic]):
             yield finding
         elif diagnostic.rule in NAME_RULES:
