@@ -8,7 +8,7 @@ from dataclasses import replace
 from app.domain.review import Finding
 from app.domain.text import Phrase
 from app.review.context import ReviewContext
-from app.review.secrets import mask_fragments, mask_secrets
+from app.review.secrets import mask_fragments, mask_secrets, masked_lines
 
 QUOTE_LINES = 6
 AROUND = 3
@@ -23,9 +23,8 @@ def finish(context: ReviewContext, findings: Iterable[Finding]) -> list[Finding]
     sources = {file.path: file.new for file in context.files if file.new}
     sources |= context.head.read({finding.path for finding in ordered} - sources.keys())
     added = {file.path: file.added_lines for file in context.change.files}
-    # Whole files, since the middle of a private key does not show what it is.
     masked = {
-        path: mask_secrets(sources[path].text).split("\n")
+        path: masked_lines(path, sources[path].text)
         for path in {finding.path for finding in ordered} & sources.keys()
     }
     seen: Counter[tuple[str, ...]] = Counter()
@@ -36,9 +35,10 @@ def finish(context: ReviewContext, findings: Iterable[Finding]) -> list[Finding]
         # No line number and no wording, so that the id outlives a rebase.
         identity = (finding.rule, finding.path, *"".join(lines[span.start - 1 : span.start]).split())
         seen[identity] += 1
-        quoted = masked.get(finding.path, [])[span.start - 1 : span.stop - 1][:QUOTE_LINES]
-        above = masked.get(finding.path, [])[max(0, span.start - 1 - AROUND) : span.start - 1]
-        below = masked.get(finding.path, [])[span.start - 1 + len(quoted) :][:AROUND]
+        shown = masked.get(finding.path, [])
+        quoted = shown[span.start - 1 : span.stop - 1][:QUOTE_LINES]
+        above = shown[max(0, span.start - 1 - AROUND) : span.start - 1]
+        below = shown[span.start - 1 + len(quoted) :][:AROUND]
         flagged = "\n".join(lines[span.start - 1 : span.stop - 1])
         finished.append(
             replace(

@@ -37,14 +37,16 @@ _URL = re.compile(r"://[\w.%+-]{1,64}:(?P<value>[^\s/@:'\"`]{6,200})@(?P<host>[\
 # Matched against lower-cased text.
 _KEY_NAME = "key(?:(?<=api.key)|(?<=apikey)|(?<=(?:cess|cret|vate).key)|(?<=(?:cess|cret|vate)key))"
 _NAMES = ("passw(?:or)?d", "secret", "token", _KEY_NAME)
-_VALUE = r"(?P<quote>[\"']?)(?P<value>[\w+/=.~!@#%^&*-]{8,500})(?P=quote)(?![\w(\[])"
-_ASSIGNED = [
-    *(
-        re.compile(name + r"[\"']?\]?[ \t]{0,8}(?::=|=>|[:=])[ \t]{0,8}" + _VALUE, re.ASCII)
-        for name in _NAMES
-    ),
-    re.compile("bearer " + _VALUE, re.ASCII),
-]
+_PLAIN_VALUE = re.compile(r"[\w+/=.~!@#%^&*-]{8,500}", re.ASCII)
+# Between quotes it may have any punctuation.
+_VALUE = (
+    r"(?P<quote>[\"'])?(?P<value>(?(quote)[^\s\"']{8,500}|" + _PLAIN_VALUE.pattern + r"))"
+    r"(?(quote)(?P=quote))(?![\w(\[])"
+)
+# After a name: the end of a subscript, an array's size or a type, and then the sign.
+_IS = r"(?:[\"']?\]?|\[\w{0,30}\]|: [\w\[\]|. ]{1,30}(?= =))[ \t]{0,8}(?::=|=>|[:=])[ \t]{0,8}"
+_ASSIGNED = [re.compile(start + _VALUE, re.ASCII) for start in (*(name + _IS for name in _NAMES), "bearer ")]
+_CREDENTIALS = re.compile(r"(^|/)(\.env(\.\w+)?|\.netrc|\.npmrc|\.pypirc|credentials(\.json)?)$|\.(pem|key)$")
 _LOWER_CASE = bytes.maketrans(bytes(range(65, 91)), bytes(range(97, 123)))
 _PLACEHOLDER = re.compile(
     r"example|sample|dummy|fake|test|mock|your|change.?(me|it)|placeholder|passw|secret|token|redacted"
@@ -80,8 +82,10 @@ def find_secrets(text: str) -> Iterator[Secret]:
     lowered = text.encode("ascii", "replace").translate(_LOWER_CASE).decode()
     for found in (found for pattern in _ASSIGNED for found in pattern.finditer(lowered)):
         value = text[found.start("value") : found.end("value")]
-        if _is_mixed(value) and (found["quote"] or _looks_random(value)):
-            yield Secret(NAMED, *found.span("value"), likely=_looks_random(value))
+        # With other punctuation it may as well be a pattern or a template.
+        is_plain = bool(_PLAIN_VALUE.fullmatch(value))
+        if _is_mixed(value) and (found["quote"] or _looks_random(value)) and (is_plain or "{" not in value):
+            yield Secret(NAMED, *found.span("value"), likely=is_plain and _looks_random(value))
 
 
 def mask_fragments(text: str, source: str) -> str:
@@ -99,6 +103,19 @@ def mask_secrets(text: str) -> str:
         pieces += [text[position : secret.start], re.sub(r"[^\n]+", MASK, hidden)]
         position = max(position, secret.end)
     return "".join(pieces) + text[position:]
+
+
+def holds_credentials(path: str) -> bool:
+    """In such a file any value may be a secret that no pattern knows."""
+    return bool(_CREDENTIALS.search(path))
+
+
+def masked_lines(path: str, text: str) -> list[str]:
+    """Takes the whole file, since the middle of a private key does not show what it is."""
+    lines = mask_secrets(text).split("\n")
+    if holds_credentials(path):
+        return [re.sub(r"(?<=[=: ]).+|^[^=: ]+$", MASK, line) for line in lines]
+    return lines
 
 
 def _continues_a_word(text: str, position: int) -> bool:

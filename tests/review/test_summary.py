@@ -168,3 +168,13 @@ def test_a_secret_is_never_quoted(summary_of):
 )
 def test_symbols_of_other_languages(path, text, expected):
     assert [f"{s.kind} {s.name}{s.signature}" for s in symbols_of(Source(path, "", text))] == expected
+
+
+def test_an_address_between_backticks_is_no_comment(summary_of):
+    code = "fetch(`https://shop.test/{}`)\n"
+    assert "only layout" not in str(summary_of({"a.js": code.format("old")}, {"a.js": code.format("new")}))
+
+
+def test_a_long_docstring_with_a_prefix_does_not_stall_the_summary(summary_of):
+    code = 'u"""' + "A line.\n" * 60 + '"""\nx = 1\n'
+    assert "only layout" in str(summary_of({"a.py": code}, {"a.py": code + "# Why.\n"}))

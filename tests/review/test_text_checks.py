@@ -12,6 +12,7 @@ from app.review.checks.secrets import secrets
 from app.review.checks.shell.slips import shell_slips
 from app.review.findings import finish
 from app.review.secrets import mask_secrets
+from app.review.summary import summarise
 
 # Made up, and put together here so that no scanner takes them for real ones.
 RANDOM = "q8Vn3kLp0XwT7yRb2Hs5" + "Jd9Fm4Gz6Ac1Ue8i"
@@ -73,3 +74,20 @@ def test_another_finding_that_quotes_half_a_secret_is_masked_too(context_of):
     context = context_of({}, {"a.sh": f"the_very_long_name_of_the_password = '{RANDOM}'\n"})
     [finding] = finish(context, shell_slips.run(context, context.files))
     assert RANDOM[:8] not in repr(finding)
+
+
+@pytest.mark.parametrize(
+    "line", ["SECRET_KEY = '{}$(?'", 'api_key: str | None = "{}"', 'char password[64] = "{}";']
+)
+def test_masking_knows_typed_declarations_and_any_punctuation(line):
+    assert RANDOM[:8] not in mask_secrets(line.format(RANDOM))
+
+
+def test_no_value_of_a_credentials_file_is_quoted(context_of):
+    before = {".env": "DB_PASS=plainword\n"}
+    context = context_of(before, {".env": "<<<<<<< a\nDB_PASS=otherword\n>>>>>>> b\n"})
+    [finding] = finish(context, conflicts.run(context, context.files))
+    assert "DB_PASS" in finding.quote
+    assert "otherword" not in finding.quote
+    summary = repr(summarise(context_of(before, {".env": "DB_PASS=otherword\n"}), set()))
+    assert "plainword" not in summary and "otherword" not in summary

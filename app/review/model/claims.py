@@ -20,7 +20,7 @@ from app.review.model.names import WORD, defined_names, is_telling
 from app.review.model.outline import enclosing, outline
 from app.review.model.search import Search
 from app.review.model.shapes import Candidate, Claim
-from app.review.secrets import mask_secrets
+from app.review.secrets import masked_lines
 from app.review.source import Source
 from app.review.triage import path_matcher, triage
 
@@ -77,7 +77,7 @@ class _Examiner:
         self._files = {file.path: file for file in context.files if file.path in read}
         self._listing = cache(lambda path: Listing(self._files[path], context.cache))
         # What the model saw, which is what it quotes.
-        self._lines = cache(lambda source: mask_secrets(source.text).split("\n"))
+        self._lines = cache(lambda source: masked_lines(source.path, source.text))
 
     def place(self, claim: Claim) -> _Anchor | None:
         """In the file that it names, or else in another. None if the change cannot be the cause."""

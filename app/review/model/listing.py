@@ -1,6 +1,5 @@
 """A changed file as one list of unchanged, removed and added rows, and excerpts of it for a prompt."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from app.review.cache import Cache
 from app.review.context import ChangedFile
 from app.review.findings import shorten
 from app.review.model.outline import enclosing, outline
-from app.review.secrets import MASK, mask_secrets
+from app.review.secrets import holds_credentials, mask_secrets, masked_lines
 from app.review.source import Source
 from app.review.syntax.symbols import Symbol
 
@@ -19,7 +18,6 @@ MAX_ROW = 4000
 MARGIN = 8
 PLAIN_MARGIN = 3
 _PLAIN = ("markdown", "json", "csv")
-_CREDENTIALS = re.compile(r"(^|/)(\.env(\.\w+)?|\.netrc|\.npmrc|\.pypirc|credentials(\.json)?)$|\.(pem|key)$")
 
 
 @dataclass(frozen=True)
@@ -30,22 +28,13 @@ class Section:
     rows: tuple[int, ...]
 
 
-def holds_credentials(path: str) -> bool:
-    """In such a file any value may be a secret that no pattern knows."""
-    return bool(_CREDENTIALS.search(path))
-
-
 def safe_lines(source: Source | None) -> list[str]:
     """Prompts are masked as they leave. A private key is masked here, since its middle looks like nothing."""
     if not source or not source.text:
         return []
-    if holds_credentials(source.path):
-        return [re.sub(r"(?<=[=: ]).+|^[^=: ]+$", MASK, line) for line in source.lines]
-    return (
-        mask_secrets(source.text).split("\n")[: len(source.lines)]
-        if "PRIVATE KEY" in source.text
-        else source.lines
-    )
+    if holds_credentials(source.path) or "PRIVATE KEY" in source.text:
+        return masked_lines(source.path, source.text)[: len(source.lines)]
+    return source.lines
 
 
 def clip(row: str, width: int = MAX_ROW) -> str:

@@ -12,8 +12,8 @@ from app.git.patterns import WORDS_PER_PATTERN, any_of
 from app.git.repository import GitError, decode
 from app.review.context import Snapshot
 from app.review.findings import shorten
-from app.review.model.listing import holds_credentials
 from app.review.model.names import WORD
+from app.review.secrets import holds_credentials
 from app.review.source import language_of, suffixes_of
 
 # In a repository with more files than this, only the folders around the change are searched.

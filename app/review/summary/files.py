@@ -9,7 +9,7 @@ from typing import Literal
 
 from app.review.cache import Cache
 from app.review.context import ChangedFile
-from app.review.secrets import mask_secrets
+from app.review.secrets import masked_lines
 from app.review.source import Source, split_words
 from app.review.summary.edits import squeezed
 from app.review.syntax import python
@@ -100,7 +100,7 @@ class FileStory:
             numbered = zip(numbers, lines[numbers.start - 1 : numbers.stop - 1], strict=False)
             return {number: line for number, line in numbered if line.strip()}
 
-        old, new = (mask_secrets("\n".join(lines)).split("\n") for lines in (self.old_lines, self.new_lines))
+        old, new = (masked_lines(self.path, "\n".join(lines)) for lines in (self.old_lines, self.new_lines))
         pieces = [Piece(filled(old, h.old), filled(new, h.new)) for h in self.file.diff.hunks]
         real = [p for p in pieces if squeezed("".join(p.old.values())) != squeezed("".join(p.new.values()))]
         return real or [piece for piece in pieces if piece.size]
@@ -187,7 +187,7 @@ class FileStory:
 
 
 def _without_docstrings(tree: ast.Module) -> str:
-    return re.sub(r"""Expr\(value=Constant\(value=(['"])(?:\\.|(?!\1).)*\1\)\)(, )?""", "", ast.dump(tree))
+    return re.sub(r"""Expr\(value=Constant\(value=(['"])(?:\\.|(?!\1).)*+\1\)\)(, )?""", "", ast.dump(tree))
 
 
 def _text(lines: list[str], symbol: Symbol, bare: bool) -> str:

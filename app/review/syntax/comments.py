@@ -5,7 +5,9 @@ import re
 from app.review.source import Source
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"' + r"|'(?:[^'\\\n]|\\.)*'"
-_SLASHES = re.compile(rf"{_STRING}|(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))", re.DOTALL)
+_SLASH_COMMENT = r"(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))"
+_SLASHES = re.compile(rf"{_STRING}|{_SLASH_COMMENT}", re.DOTALL)
+_SLASHES_AND_BACKTICKS = re.compile(rf"{_STRING}|`[^`]*`|{_SLASH_COMMENT}", re.DOTALL)
 _HASH = re.compile(rf"{_STRING}|(?P<comment>(?<!\S)#(?!!)[^\n]*)", re.DOTALL)
 # Code and short strings, up to the next comment or long string.
 PYTHON_STRETCH = re.compile(
@@ -14,9 +16,11 @@ PYTHON_STRETCH = re.compile(
     r"""'''(?:[^'\\]++|\\.|'(?!''))*+(?:''')?|)""",
     re.DOTALL,
 )
-_PATTERNS = dict.fromkeys(
-    ("cpp", "go", "java", "javascript", "typescript", "tsx", "rust"), _SLASHES
-) | dict.fromkeys(("shell", "cmake", "yaml", "toml"), _HASH)
+_PATTERNS = (
+    dict.fromkeys(("cpp", "java", "rust"), _SLASHES)
+    | dict.fromkeys(("go", "javascript", "typescript", "tsx"), _SLASHES_AND_BACKTICKS)
+    | dict.fromkeys(("shell", "cmake", "yaml", "toml"), _HASH)
+)
 
 
 def without_comments(source: Source) -> str:
