@@ -100,7 +100,9 @@ def report(url, link, large, requests):
     print(f"{'viewer':9}{'page':56}{'first':>7}{'p50':>7}{'p95':>7}  (ms)")
     for viewer, paths in (("admin", public + private), ("stranger", public)):
         with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
-            client.get(link if viewer == "admin" else "/commands")
+            if viewer == "admin":
+                loading = client.get(link).elapsed.total_seconds() * 1000
+                print(f"{viewer:9}{'(the sign-in link, which loads the dashboard)':56}{loading:7.0f}")
             for path in paths:
                 first, median, p95 = measure(client, path, requests)
                 verdict = "  over the target" if p95 >= TARGET_MS else ""

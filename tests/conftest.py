@@ -1,6 +1,7 @@
 import pytest
 import structlog
 from hypothesis import settings
+from xdist.scheduler import LoadScopeScheduling
 
 from app.demo import servers
 from app.demo.gitea_actors import Admin
@@ -11,6 +12,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 # Left to itself, it takes seconds to draw each traceback.
 structlog.configure([structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)])
+
+
+class ByModule(LoadScopeScheduling):
+    """The dashboard's modules share one service, so they go to one worker."""
+
+    def _split_scope(self, nodeid):
+        return "tests/web" if nodeid.startswith("tests/web/") else super()._split_scope(nodeid)
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return ByModule(config, log)
 
 
 @pytest.fixture

@@ -91,6 +91,8 @@ no_figures: {en: Nothing in this period., zh: 该时段内没有数据。}
 stalest: {en: Longest without activity, zh: 最久没有动静}
 all_open: {en: All open pull requests, zh: 全部进行中的 PR}
 no_open: {en: No pull request is open., zh: 没有进行中的 PR。}
+none_taken_up: {en: Menshen has not taken up any yet., zh: 门神还没有接管任何 PR。}
+see_why: {en: See what to do, zh: 查看如何处理}
 left_alone_count:
   en: "Open from before Menshen came, and left alone until somebody acts on them: {count}."
   zh: "另有 {count} 个接入前的 PR，有人操作后才会接管。"
@@ -228,6 +230,7 @@ defaults: {en: Left at their defaults, zh: 使用默认值的配置项}
 origin_operator: {en: operator, zh: 运维配置}
 locked: {en: locked, zh: 已锁定}
 faults: {en: Faults, zh: 配置错误}
+hidden_faults: {en: "In a repository that you cannot read: {count}.", zh: "有 {count} 处位于你无权访问的仓库中。"}
 faults_mean:
   en: Nothing merges into this branch until these are mended.
   zh: 修复之前，该分支上的 PR 都无法合入。

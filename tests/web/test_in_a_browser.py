@@ -99,6 +99,16 @@ def test_hostile_text_stays_text(page, site):
         )
 
 
+def test_the_keyboard_skips_to_the_content_and_keeps_its_place_through_an_update(page, site):
+    page.goto(page_of(site.hostile))
+    for key in ("Tab", "Enter", "Tab"):
+        page.keyboard.press(key)
+    crumb = page.get_by_role("link", name=site.public, exact=True)
+    expect(crumb).to_be_focused()
+    page.evaluate("replaceWith(main.cloneNode(true))")
+    expect(crumb).to_be_focused()
+
+
 def test_a_page_says_so_while_it_cannot_update_itself(page):
     page.goto("/pulls")
     page.route("**/pulls", lambda route: route.abort())

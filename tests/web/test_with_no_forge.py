@@ -7,8 +7,12 @@ from datetime import UTC, datetime
 import pytest
 from structlog.testing import capture_logs
 
+from app.config.policy import Policy
+from app.domain.errors import Fault
 from app.domain.event import Event, EventKind
 from app.service import access_sessions
+from app.service.rulebook import Edition
+from app.service.rules import Rules, Snapshot
 from app.store import deliveries, timeline
 from app.web.dashboard.routes import VIEWS
 from tests.web.inside import Inside, forge_that_is_down
@@ -47,6 +51,15 @@ def test_nothing_shows_while_the_forge_is_down(dashboard):
     page = dashboard.stranger().get("/repositories").text
     assert "The forge is not answering" in page
     assert "acme/shop" not in page
+
+
+def test_a_fault_in_a_private_community_repository_is_only_counted(dashboard, monkeypatch):
+    dashboard.register("acme/tools", "acme/community", private=True)
+    faults = (Fault("acme/community:sig/plans.yaml", 2, "Acquire"), Fault(".menshen.yaml", 7, "unknown key"))
+    rules = Rules(Policy(), {}, None, Snapshot("acme/community", None, ""), frozenset(), faults)
+    monkeypatch.setattr(dashboard.site.rulebook, "read", lambda *_: Edition("c0ffee", rules))
+    shown = dashboard.script("main:acme/tools").get("/api/v1/repositories/main/acme/tools").json()["rules"]
+    assert ([fault["path"] for fault in shown["faults"]], shown["hidden_faults"]) == ([".menshen.yaml"], 1)
 
 
 def test_a_secret_that_json_escapes_is_masked_too(dashboard):

@@ -72,6 +72,8 @@ class RulesInForce:
     commit: str
     policy: list[Setting]
     faults: list[Fault]
+    # Further ones, in a repository that you cannot read.
+    hidden_faults: int
     # Null if they are kept in a repository that you cannot read.
     warnings: list[Fault] | None
     keepers: list[str] | None
@@ -145,15 +147,23 @@ def _rules(visit: Visit, ref: RepositoryRef, edition: Edition, path: str) -> Rul
         Setting(key, value, rules.origins.get(key), any(f"{key}.".startswith(f"{lock}.") for lock in locks))
         for key, value in _leaves(rules.policy.model_dump(exclude={"branches"}))
     ]
+    faults = [fault for fault in rules.faults if visit.can_read(_home(visit, ref, fault))]
+    common = (edition.tip, policy, faults, len(rules.faults) - len(faults))
     if not visit.can_read(RepositoryRef(ref.forge, rules.owners_from.name)):
-        return RulesInForce(edition.tip, policy, list(rules.faults), None, None, None)
+        return RulesInForce(*common, None, None, None)
     path = path.strip().replace("\\", "/").removeprefix("./").lstrip("/")
     owners = [
         PathModule(module.name, module.source, _owners(module.committers), _owners(module.reviewers))
         for module in (rules.ownership.modules([path]) if path else ())
     ]
     warnings, keepers = list(rules.ownership.warnings), sorted(rules.ownership.keepers)
-    return RulesInForce(edition.tip, policy, list(rules.faults), warnings, keepers, owners)
+    return RulesInForce(*common, warnings, keepers, owners)
+
+
+def _home(visit: Visit, ref: RepositoryRef, fault: Fault) -> RepositoryRef:
+    """A file of the community or infrastructure repository is written `owner/name:path`."""
+    other = RepositoryRef(ref.forge, fault.path.partition(":")[0])
+    return other if other.key.lower() in visit.known else ref
 
 
 def _owners(people: People) -> Owners:
