@@ -28,9 +28,11 @@ ACKNOWLEDGED = "Webhooks acknowledged a second"
 def measure(trial: Trial, options: argparse.Namespace, *, gates: bool) -> dict[str, float]:
     time.sleep(3)
     figures = {"Idle memory after the start, MiB PSS": trial.bot.memory_mib()}
+    figures[ACKNOWLEDGED] = median(trial.acknowledgements_a_second(3) for _ in range(options.runs))
     trial.review(trial.workload.files(3))  # the first one clones, imports and warms up
     if gates:
-        figures["Last vote to merged, s"] = median(time_a_merge(trial) for _ in range(options.runs))
+        asked, merged = zip(*(time_a_merge(trial) for _ in range(options.runs)), strict=True)
+        figures |= {"Last vote to asking Gitea to merge, s": median(asked), "To merged, s": median(merged)}
     for size in options.sizes:
         runs = [trial.review(trial.workload.files(size)) for _ in range(options.runs)]
         for name, field in (
@@ -41,14 +43,15 @@ def measure(trial: Trial, options: argparse.Namespace, *, gates: bool) -> dict[s
             ("API calls", "calls"),
         ):
             figures[f"{size} files: {name}"] = median(getattr(run, field) for run in runs)
+    cpu_before = trial.bot.cpu_seconds()
     seconds, acknowledgements = trial.burst(BURST)
     figures[f"{BURST} pull requests at once, s"] = seconds
+    figures["The bot's own CPU time in that, s"] = trial.bot.cpu_seconds() - cpu_before
     figures["Acknowledgement meanwhile, median ms"] = median(acknowledgements) * 1000
     figures["Acknowledgement meanwhile, p99 ms"] = (
         quantiles(acknowledgements, n=100, method="inclusive")[98] * 1000
     )
     figures["Memory after the reviews, MiB PSS"] = trial.bot.memory_mib()
-    figures[ACKNOWLEDGED] = median(trial.acknowledgements_a_second(3) for _ in range(options.runs))
     return figures | (measure_commands(trial) if gates else {})
 
 
@@ -60,13 +63,13 @@ def measure_commands(trial: Trial) -> dict[str, float]:
         for pull, delivery in votes:
             time.sleep(0.2)
             if not reviews_are_done():
-                to_label.append(trial.time_until(delivery, f"/{pull.number}/labels"))
+                to_label.append(trial.time_until(delivery, f"/{pull.number}/labels")[1])
 
     trial.burst(BURST, vote_meanwhile)
     return {f"Command to label during {BURST} reviews, median ms": median(to_label) * 1000}
 
 
-def time_a_merge(trial: Trial) -> float:
+def time_a_merge(trial: Trial) -> tuple[float, float]:
     """With few others open. After a merge Gitea checks them all again, and refuses the next meanwhile."""
     (pull,) = trial.ready_for_votes(1)
     delivery = trial.command(pull, "/approve")

@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,14 +52,21 @@ class Bot:
         return posted and not (complete and self.unfinished and self.unfinished in call.sent)
 
     def memory_mib(self) -> float:
-        kibibytes = 0
+        rollups = (text for text in self._read("smaps_rollup") if text)
+        return sum(int(text.split("\nPss:")[1].split()[0]) for text in rollups) / 1024
+
+    def cpu_seconds(self) -> float:
+        """With that of the programs that it has run, such as git."""
+        ticks = (
+            int(field) for text in self._read("stat") for field in text.rpartition(")")[2].split()[11:15]
+        )
+        return sum(ticks) / os.sysconf("SC_CLK_TCK")
+
+    def _read(self, name: str) -> Iterator[str]:
         for process in Path("/proc").glob("[0-9]*"):
-            try:
+            with suppress(OSError):
                 if os.getsid(int(process.name)) in self.sessions:
-                    kibibytes += int((process / "smaps_rollup").read_text().split("\nPss:")[1].split()[0])
-            except (OSError, IndexError):
-                continue
-        return kibibytes / 1024
+                    yield (process / name).read_text()
 
 
 @contextmanager

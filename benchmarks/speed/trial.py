@@ -164,7 +164,8 @@ class Trial:
         self.voter.comment(pull, text)
         return self.relay.take("created", pull.number)
 
-    def time_until(self, delivery: Delivery, path: str) -> float:
+    def time_until(self, delivery: Delivery, path: str) -> tuple[float, float]:
+        """To the start of the call that succeeds, and to its answer."""
         began = time.monotonic()
         self.relay.send(delivery)
 
@@ -176,7 +177,8 @@ class Trial:
                 and call.status == 200
             )
 
-        return self._wait(is_it)[0].answered - began
+        (call,) = self._wait(is_it)
+        return call.started - began, call.answered - began
 
     def _begin(self) -> float:
         self.tap.calls.clear()
