@@ -32,12 +32,12 @@ class Newcomer:
 def newcomers_of(file: ChangedFile) -> Iterator[Newcomer]:
     if not file.new or is_test(file.path) or file.new.language in (None, "markdown", "csv"):
         return
-    fresh = _words("\n".join(file.added_text)) - _words(file.old.text if file.old else "")
+    fresh = _names("\n".join(file.added_text)) - _names(file.old.text if file.old else "")
     for family in families(file.new) if fresh else ():
         peers = frozenset(family.members.keys() - fresh)
         if peers or family.call:
             yield from (Newcomer(file.new, name, family, peers) for name in family.members if name in fresh)
 
 
-def _words(text: str) -> set[str]:
+def _names(text: str) -> set[str]:
     return set(re.findall(r"[\w.-]+", text))

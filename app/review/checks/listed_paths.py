@@ -10,6 +10,7 @@ from typing import Any
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule, check
+from app.review.checks._newcomers import MIN_SHARE
 from app.review.context import ChangedFile, ReviewContext, Snapshot, folders_above
 from app.review.source import Source
 from app.review.syntax.comments import without_comments
@@ -47,7 +48,6 @@ REMOVED = Rule(
 
 NEAR = 12
 MIN_PEERS = 4
-MIN_SHARE = 0.9
 MAX_JUDGED = 200
 MAX_PER_FILE = 3
 _LISTED = re.compile(

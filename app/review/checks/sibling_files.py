@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule, check
+from app.review.checks._newcomers import MAX_FINDINGS, MIN_SHARE
 from app.review.context import ChangedFile, ReviewContext, Snapshot, folders_above
 from app.review.source import Source, language_of
 
@@ -36,11 +37,9 @@ UNINDEXED = Rule(
 )
 
 MIN_PEERS = 5
-MIN_SHARE = 0.9
 # Folders differ more than files do, and have many chances to differ.
 MIN_FOLDER_SHARE = 0.97
 MAX_NEWCOMERS = 30
-MAX_FINDINGS = 5
 _INDEX = re.compile(
     r"CMakeLists\.txt|Makefile.*|BUILD(\.bazel|\.gn)?|meson\.build|.*\.(cmake|mk|bzl|gypi?)|__init__\.py|mod\.rs|lib\.rs"
     r"|index\.\w+|README.*|SUMMARY\.md|_?(menu|toc|sidebar).*|mkdocs\.yml"

@@ -151,12 +151,7 @@ def _by_file(placed: Sequence[Placed]) -> Phrase:
         groups[story.name].append(symbol.name)
     paths, limit = list(groups), 4 if len(groups) < 3 else 2
     parts = [
-        say(
-            "{names} in {file}",
-            "{file} 中的 {names}",
-            names=names(groups[path], limit),
-            file=code(path),
-        )
+        say("{names} in {file}", "{file} 中的 {names}", names=names(groups[path], limit), file=code(path))
         for path in paths[:3]
     ]
     if paths[3:]:

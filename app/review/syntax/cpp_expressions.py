@@ -12,7 +12,7 @@ STRINGS = ("string_literal", "concatenated_string")
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 NULLS = ("NULL", "nullptr")
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+NAME_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _INTEGER = re.compile(r"(-?)(0[xX][\da-fA-F]+|0[bB][01]+|[1-9]\d*|0)[uUlL]*")
 _CONSTANT = re.compile(r"(?:\w*::)*(?:[A-Z][A-Z0-9_]{2,}|k[A-Z]\w*)|(?:\w+::)+[A-Z]\w*|-?\d[\w.]*|'.+'")
 _NEVER_RETURNS = re.compile(
@@ -24,7 +24,7 @@ _ASSERTION = re.compile(r"(?i)\w*assert\w*|(?:\w+_)?D?CHECK(?:_RET|_COND)?")
 @lru_cache(maxsize=8192)
 def words(name: str) -> list[str]:
     """`maxRowCount_` is max, row, count."""
-    return [word.lower() for word in _WORD.findall(name)]
+    return [word.lower() for word in NAME_PART.findall(name)]
 
 
 def is_macro(name: str) -> bool:

@@ -159,3 +159,9 @@ COPY = "void f(int64_t size) {\n  int64_t n = size;\n  copy(n);\n}\n"
 )
 def test_edited_functions(findings_of, after, expected):
     assert places(findings_of(edited_functions, {"a.cpp": COPY}, {"a.cpp": after})) == expected
+
+
+def test_a_users_own_git_settings_do_not_hide_a_use(findings_of, monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_PARAMETERS", "'grep.lineNumber=true' 'color.ui=always'")
+    findings = findings_of(removed_names, LIBRARY, edited("lib/shape.h", "MAX_RANK", "RANK_LIMIT"))
+    assert places(findings) == ["removed-name app/main.c:3"]

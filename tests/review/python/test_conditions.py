@@ -14,6 +14,9 @@ def route(mode, size):
         pass
 """
 SOUND = """
+def is_foreign(file):
+    return file.read(1) != b"P" or file.read(1) != b"6"
+
 def route(mode, size):
     label = mode == "a" and "first" or "other"
     if mode != "a" and mode != "b":

@@ -17,7 +17,7 @@ SOUND = """
 def setup(parser, name, device):
     parser.add_argument("--save", action="store_true", default=False)
     if int(os.getenv("RANK", "0")) == 0 and hasattr(name, "size") and device.is_available:
-        return name.rstrip("/ ")
+        return name.rstrip("/ "), tf.range(device.size / 2)
 """
 
 

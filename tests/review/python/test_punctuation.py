@@ -14,6 +14,7 @@ SOUND = """
 def setup(self, kind, step):
     self.shape = (3,)
     lines = ["first", "a long sentence " "in two parts"]
+    assert 0 < (step & 3) < 3
     return kind in ("cpu",) or kind in "rwx" or (step + 1) % 10 == 0
 """
 

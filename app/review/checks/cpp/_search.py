@@ -37,9 +37,9 @@ def files_mentioning(
     if not wanted:
         return {}
     pattern = rf"\b(?:{'|'.join(map(re.escape, wanted))})\b"
-    output = snapshot.repository.run(
-        "grep", "-zoIP", pattern, snapshot.revision, "--", *pathspecs, accept=(0, 1)
-    )
+    # A user's own settings could add to what is printed.
+    grep = ("grep", "-zoIP", "--no-color", "--no-column", "--no-line-number")
+    output = snapshot.repository.run(*grep, pattern, snapshot.revision, "--", *pathspecs, accept=(0, 1))
     paths: dict[str, set[str]] = {name: set() for name in wanted}
     for record in decode(output).split("\n")[:-1]:
         path, _, name = record.rpartition("\0")

@@ -3,9 +3,7 @@
 import re
 from functools import lru_cache
 
-from app.review.syntax.cpp_expressions import words
-
-_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+from app.review.syntax.cpp_expressions import NAME_PART, words
 
 
 @lru_cache(maxsize=4096)
@@ -24,4 +22,4 @@ def respelled(name: str, old: str, new: str) -> str:
             return part
         return new if part.islower() else new.upper() if name.isupper() else new.capitalize()
 
-    return _PART.sub(swap, name)
+    return NAME_PART.sub(swap, name)

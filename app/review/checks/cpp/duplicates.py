@@ -63,7 +63,7 @@ def duplicates(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator
 
     for file in files:
         if file.new:
-            yield from introduced(_within(file.new), _lazily_within(file.old))
+            yield from introduced(_within(file.new), _within(file.old))
             if _is_linked(file.path):
                 added = edited_definitions(file)
                 exported += [(file.new, each) for each in added if _is_exported(each)]
@@ -101,9 +101,11 @@ def _is_plain_definition(definition: Definition) -> bool:
     )
 
 
-def _within(source: Source) -> list[Finding]:
+def _within(source: Source | None) -> Iterator[Finding]:
+    if not source:
+        return
     first: dict[tuple[object, ...], Definition] = {}
-    found = list(_shared_bits(source))
+    yield from _shared_bits(source)
     definitions = [
         each for each in parse(source).definitions if each.has_body or each.kind in ("class", "variable")
     ]
@@ -113,12 +115,7 @@ def _within(source: Source) -> list[Finding]:
         if earlier is not each and _is_plain_definition(each) and _is_plain_definition(earlier):
             one, other = (definition.raw.parent() for definition in (earlier, each))
             if one and other and one.range().start.index == other.range().start.index:
-                found.append(SAME_FILE.at(source.path, each.line, name=each.name, line=earlier.line))
-    return found
-
-
-def _lazily_within(source: Source | None) -> Iterator[Finding]:
-    yield from _within(source) if source else ()
+                yield SAME_FILE.at(source.path, each.line, name=each.name, line=earlier.line)
 
 
 def _shared_bits(source: Source) -> Iterator[Finding]:

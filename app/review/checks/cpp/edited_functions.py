@@ -7,11 +7,7 @@ from collections.abc import Iterator, Sequence
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule, check
-from app.review.checks.cpp._introduced import (
-    edited_definitions,
-    functions_of,
-    replaced_definitions,
-)
+from app.review.checks.cpp._introduced import edited_definitions, functions_of, replaced_definitions
 from app.review.context import ChangedFile, ReviewContext
 from app.review.syntax.cpp import Definition
 from app.review.syntax.cpp_function import Function

@@ -53,15 +53,11 @@ Fault = tuple[int, str]
 
 @file_check("cpp.parsing", "cpp")
 def parsing(file: ChangedFile) -> Iterator[Finding]:
-    if (
-        file.new
-        and (found := _first_fault(file.new, file))
-        and not (file.old and _first_fault(file.old, file))
-    ):
+    if file.new and (found := _first_fault(file.new)) and not (file.old and _first_fault(file.old)):
         yield found
 
 
-def _first_fault(source: Source, file: ChangedFile) -> Finding | None:
+def _first_fault(source: Source) -> Finding | None:
     code = bare_code(source.text)
     if fault := _unbalanced_directive(code):
         partner = "endif" if fault[1].startswith("if") else "if"

@@ -11,12 +11,7 @@ from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule, check
 from app.review.checks.cpp._introduced import edited_definitions, functions_of
-from app.review.checks.cpp._search import (
-    files_using,
-    is_compiled_alone,
-    names_in,
-    names_on,
-)
+from app.review.checks.cpp._search import files_using, is_compiled_alone, names_in, names_on
 from app.review.context import ChangedFile, ReviewContext
 from app.review.source import Source
 from app.review.syntax.cpp import parse

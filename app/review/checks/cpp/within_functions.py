@@ -26,8 +26,7 @@ from app.review.syntax.cpp_headers import headers_of
 MAX_PER_RULE_AND_FILE = 3
 
 _UNPARSED = Phrase(
-    "`{name}` does not parse without its macros at line {line}",
-    "`{name}` 的第 {line} 行不展开宏无法解析",
+    "`{name}` does not parse without its macros at line {line}", "`{name}` 的第 {line} 行不展开宏无法解析"
 )
 
 Finder = Callable[[Function], Iterable[Finding]]

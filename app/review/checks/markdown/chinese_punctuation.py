@@ -30,9 +30,7 @@ _VERBATIM = re.compile(
     r"|[(\[{（][^()\[\]{}（）。]*[)\]}）]"
 )
 _ITEM = rf"[\w{OPAQUE}.*-]+"
-_MARK = re.compile(
-    rf"(?<=[{_HAN}]) ?[,;?!] ?|(?<=[^\s|]) ?[,;] ?(?=[{_HAN}])",
-)
+_MARK = re.compile(rf"(?<=[{_HAN}]) ?[,;?!] ?|(?<=[^\s|]) ?[,;] ?(?=[{_HAN}])")
 # Short Latin items, listed in the middle of a Chinese sentence.
 _LIST = re.compile(rf"(?<=[{_HAN}]) ?{_ITEM}(?: ?, ?{_ITEM})+(?= ?,? ?[{_HAN}])", re.ASCII)
 

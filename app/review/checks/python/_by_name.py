@@ -14,11 +14,7 @@ from app.review.checks.python._name_rules import BAD_CALL
 from app.review.checks.python._wording import reasons
 from app.review.source import Source
 from app.review.syntax.python import Function, dotted, last_name
-from app.review.syntax.python_tree import (
-    Module,
-    module_of,
-    parameters,
-)
+from app.review.syntax.python_tree import Module, module_of, parameters
 
 REMOVED = Rule(
     "python.removed-but-used",
@@ -51,7 +47,7 @@ def by_name(interface: Interface, sources: Sequence[Source]) -> Iterator[Finding
         if not is_defined((line for source in users for line in source.lines), name):
             for module, member in _uses(users, name):
                 # The object must plausibly be ours, and not a library's that has the same member.
-                if _words(owner) & _words(dotted(member.value)) and not module.in_try(member):
+                if _name_parts(owner) & _name_parts(dotted(member.value)) and not module.in_try(member):
                     yield REMOVED.at(module.source.path, member.lineno, owner=owner, name=name, path=path)
     for change in interface.resigned:
         if change.owner and is_plain(change.new) and is_plain(change.old):
@@ -63,7 +59,7 @@ def _is_distinctive(name: str) -> bool:
     return "_" in name.strip("_")
 
 
-def _words(name: str) -> set[str]:
+def _name_parts(name: str) -> set[str]:
     return {word.lower() for word in re.findall(r"[A-Z]?[a-z]{3,}", name)}
 
 

@@ -11,9 +11,7 @@ from app.review.checks.python._project import imported_names
 from app.review.context import ChangedFile
 from app.review.source import Source, words_of
 from app.review.syntax.python import Function, decorators, skeleton, statements
-from app.review.syntax.python_tree import (
-    parameters,
-)
+from app.review.syntax.python_tree import parameters
 
 _EDITED = "edited"
 _Members = dict[tuple[str, str], ast.stmt]

@@ -34,3 +34,7 @@ def is_tensor(module: Module, value: ast.expr) -> bool:
         return True
     members = module.find(ast.Attribute, module.scope(value))
     return any(member.attr in _TENSOR_MEMBERS and text(member.value) == text(value) for member in members)
+
+
+def differs_each_time(value: ast.expr) -> bool:
+    return bool(re.search(r"\b(next|pop|read\w*|rand\w*|time)\(", text(value)))

@@ -21,17 +21,11 @@ from app.review.checks.python._dynamic import (
     sources_mentioning,
 )
 from app.review.checks.python._name_rules import UNDEFINED
-from app.review.checks.python._project import (
-    BASES,
-    PYTHON_FILES,
-    WORD,
-    OldestPython,
-    folders_above,
-    module_stems,
-)
+from app.review.checks.python._project import BASES, PYTHON_FILES, OldestPython, ancestors_of, module_stems
 from app.review.checks.python._site import Site
 from app.review.checks.python._tools import Diagnostic
 from app.review.context import ReviewContext, Snapshot
+from app.review.source import words_of
 from app.review.syntax.python import dotted
 from app.review.triage import is_test
 
@@ -118,7 +112,7 @@ class MissingNames:
         """Those classes that another derives from. A class's name is in many files, so this is asked last."""
         classes = {_class_name(site) for site in self._members if _own_class(site)}
         sources = sources_mentioning(self.context.head, classes)
-        return set(WORD.findall(" ".join(base for source in sources for base in BASES.findall(source.text))))
+        return words_of(" ".join(base for source in sources for base in BASES.findall(source.text)))
 
     def _with(self, name: str) -> list[str]:
         return [line for _, line in self._mentions if name in line]
@@ -132,7 +126,7 @@ class MissingNames:
         name, base, head = site.quoted[0], self.context.base, self.context.head
         stems = module_stems(name, site.diagnostic.path, self.roots)
         # It may be compiled, or lie behind a symbolic link or in a submodule.
-        links = {folder for stem in stems for folder in (stem, *folders_above(stem))} & head.tree.keys()
+        links = {folder for stem in stems for folder in (stem, *ancestors_of(stem))} & head.tree.keys()
         if not name.strip(".") or links or any(_has_module(head, stem) for stem in stems):
             return
         # What the base already imported without having it comes from the build.

@@ -12,12 +12,7 @@ from app.review.checks.python._name_rules import BAD_CALL
 from app.review.checks.python._site import Site
 from app.review.syntax.python import Function, dotted
 from app.review.syntax.python_flow import flow_of
-from app.review.syntax.python_tree import (
-    Module,
-    is_none,
-    parameters,
-    quote,
-)
+from app.review.syntax.python_tree import Module, is_none, parameters, quote
 
 WRONG_TYPE = Rule(
     "python.type-error",
@@ -185,14 +180,14 @@ def _unchecked_default(site: Site) -> Finding | None:
         return None
     comparisons = module.find(ast.Compare, function)
     checks = [test for test in comparisons if dotted(test.left) == read.id and is_none(test.comparators[0])]
-    statements_ = [module.statement(test) for test in checks]
+    checking = [module.statement(test) for test in checks]
     # A condition that a check stands under, or was stored in, may imply it.
     related = module.names(
-        *(getattr(each, "test", each) for each in statements_),
+        *(getattr(each, "test", each) for each in checking),
         *(outer for test in checks for outer in module.conditions(test)),
     )
     guards = module.names(*module.conditions(read)) - {"self"}
-    refuses = any(isinstance(each, ast.Assert) or module.find(ast.Raise, each) for each in statements_)
+    refuses = any(isinstance(each, ast.Assert) or module.find(ast.Raise, each) for each in checking)
     if not checks or guards & related or refuses:
         return None
     return site.report(MAYBE_NONE, name=read.id, line=checks[0].lineno, code=quote(site.node))

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from app.review.context import Snapshot
-from app.review.source import Source
+from app.review.context import Snapshot, folders_above
+from app.review.source import Source, words_of
 
 OLDEST_MINOR = 7
 # Classifiers go stale and READMEs list past releases too, so neither vouches for anything older.
@@ -21,7 +21,6 @@ _CLASSIFIER = re.compile(r"Programming Language :: Python :: 3\.(\d+)")
 _MENTION = re.compile(r"python\s?(?:>=?\s?)?3\.(\d+)", re.IGNORECASE)
 IMPORT = re.compile(r"\n[ \t]*(?:from +([\w.]+) +import *(\([^)]*\)|(?:.*\\\n)*.*)|import +(.*))")
 BASES = re.compile(r"class \w+\(([^)]*)\)")
-WORD = re.compile(r"\w+")
 _DOTTED = re.compile(r"[\w.]+")
 
 
@@ -35,9 +34,7 @@ class OldestPython:
 def oldest_python(snapshot: Snapshot, path: str) -> OldestPython | None:
     """From the nearest packaging file, read as text, or else from the README."""
     names = ("pyproject.toml", "setup.cfg", "setup.py")
-    packaging = snapshot.read(
-        posixpath.join(folder, name) for folder in folders_above(path) for name in names
-    )
+    packaging = snapshot.read(posixpath.join(folder, name) for folder in ancestors_of(path) for name in names)
     readmes = snapshot.read(["README.md", "README.rst"])
     for pattern, sources, floor in (
         (_REQUIRES, packaging, OLDEST_MINOR),
@@ -50,11 +47,9 @@ def oldest_python(snapshot: Snapshot, path: str) -> OldestPython | None:
     return None
 
 
-def folders_above(path: str) -> Iterator[str]:
-    """Nearest first, ending with the root, which is the empty string."""
-    while path:
-        path = posixpath.dirname(path).strip("/")
-        yield path
+def ancestors_of(path: str) -> list[str]:
+    """The folders with no slash at their end: the nearest first, and last the root, which is empty."""
+    return [folder.rstrip("/") for folder in reversed(folders_above(path))]
 
 
 def import_roots(snapshot: Snapshot, paths: Iterable[str]) -> list[str]:
@@ -65,7 +60,7 @@ def import_roots(snapshot: Snapshot, paths: Iterable[str]) -> list[str]:
 
     roots = [root for root in ("", "src", "python") if not is_package(root)]
     for path in paths:
-        if packages := [folder for folder in folders_above(path) if is_package(folder)]:
+        if packages := [folder for folder in ancestors_of(path) if is_package(folder)]:
             roots.append(posixpath.dirname(packages[-1]))
     return list(dict.fromkeys(roots))
 
@@ -78,7 +73,7 @@ def module_files(snapshot: Snapshot, stem: str) -> list[str]:
 def module_stems(module: str, importer: str, roots: Iterable[str]) -> list[str]:
     """Where an import such as `..a.b` may be found, as paths without a suffix."""
     name = module.lstrip(".")
-    above = list(folders_above(importer))
+    above = ancestors_of(importer)
     level = len(module) - len(name)
     starts = above[level - 1 : level] if level else dict.fromkeys([*roots, *above])
     return [f"{start}/{name.replace('.', '/')}".strip("/") for start in starts]
@@ -93,9 +88,9 @@ def import_closure(
     tried: set[str] = set()
     while sources and len(closure) < MAX_CLOSURE_FILES:
         closure |= sources
-        stems = {folder for path in sources for folder in folders_above(path)}
+        stems = {folder for path in sources for folder in ancestors_of(path)}
         for path, source in sources.items():
-            words.update(WORD.findall(" ".join(BASES.findall(source.text))))
+            words.update(words_of(" ".join(BASES.findall(source.text))))
             for module in imported_names(source.text, words):
                 stems.update(module_stems(module, path, roots))
         found = {path for stem in stems - tried for path in module_files(snapshot, stem)}

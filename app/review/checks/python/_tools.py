@@ -21,12 +21,11 @@ _SCRIPT_METADATA = re.compile(r"^# /// script", re.MULTILINE)
 _ANYTHING = "from typing import Any\ndef __getattr__(name: str) -> Any: ...\n"
 _MODULE_MEMBERS = (
     "add_module apply bfloat16 buffers children compile cpu cuda double eval extra_repr float forward "
-    "get_buffer "
-    "get_parameter get_submodule half load_state_dict modules named_buffers named_children named_modules "
-    "named_parameters npu parameters register_buffer register_forward_hook register_forward_pre_hook "
-    "register_full_backward_hook register_module register_parameter requires_grad_ state_dict to "
-    "to_empty train "
-    "training type zero_grad _apply _buffers _load_from_state_dict _modules _parameters __call__ __init__"
+    "get_buffer get_parameter get_submodule half load_state_dict modules named_buffers named_children "
+    "named_modules named_parameters npu parameters register_buffer register_forward_hook "
+    "register_forward_pre_hook register_full_backward_hook register_module register_parameter requires_grad_ "
+    "state_dict to to_empty train training type zero_grad _apply _buffers _load_from_state_dict _modules "
+    "_parameters __call__ __init__"
 )
 _TORCH_STUBS = (
     Source("torch/__init__.pyi", "", f"{_ANYTHING}from . import nn as nn"),
@@ -42,7 +41,6 @@ _TORCH_STUBS = (
 class Diagnostic:
     rule: str
     path: str
-
     # A line, and a count of characters from 0.
     start: tuple[int, int]
     end: tuple[int, int]

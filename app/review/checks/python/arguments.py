@@ -9,21 +9,13 @@ from functools import partial
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule, check
-from app.review.checks.python._calls import (
-    Callee,
-    defined_callee,
-    is_starred,
-    local_callee,
-)
+from app.review.checks.python._calls import Callee, defined_callee, is_starred, local_callee
 from app.review.checks.python._code import Code, new_findings
 from app.review.checks.python._dynamic import find_module
 from app.review.checks.python._project import import_roots
 from app.review.context import ChangedFile, ReviewContext, Snapshot
 from app.review.syntax.python import dotted, parse, statements
-from app.review.syntax.python_tree import (
-    Module,
-    parameters,
-)
+from app.review.syntax.python_tree import Module, parameters
 
 SWAPPED = Rule(
     "python.swapped-arguments",

@@ -10,12 +10,7 @@ from app.review.checks.python._calls import definitions, lineage
 from app.review.checks.python._code import Code, code_check
 from app.review.checks.python._interface import bound_names
 from app.review.syntax.python import Function, decorators, dotted, last_name
-from app.review.syntax.python_tree import (
-    Comprehension,
-    Jump,
-    Module,
-    text,
-)
+from app.review.syntax.python_tree import Comprehension, Jump, Module, text
 
 TOO_EARLY = Rule(
     "python.attribute-read-too-early",

@@ -8,13 +8,10 @@ from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
+from app.review.checks.python._known import differs_each_time
 from app.review.syntax.python import dotted
 from app.review.syntax.python_flow import leaves
-from app.review.syntax.python_tree import (
-    Module,
-    string_of,
-    text,
-)
+from app.review.syntax.python_tree import Module, string_of, text
 
 CONSTANT = Rule(
     "python.constant-operand",
@@ -65,7 +62,7 @@ def conditions(code: Code) -> Iterator[Finding]:
     for node in code.each(ast.BoolOp):
         is_or = isinstance(node.op, ast.Or)
         for one, other in combinations(node.values[:20], 2):
-            if _exclude(one, other, negated=is_or):
+            if _exclude(one, other, negated=is_or) and not differs_each_time(one):
                 yield code.report(ALWAYS_TRUE if is_or else NEVER_TRUE, node, one=one, other=other)
         for before, operand in pairwise(node.values):
             if (

@@ -10,11 +10,7 @@ from app.domain.text import Phrase
 from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
 from app.review.syntax.python import last_name
-from app.review.syntax.python_tree import (
-    Module,
-    Scope,
-    text,
-)
+from app.review.syntax.python_tree import Module, Scope, text
 
 HALF_EDITED = Rule(
     "python.half-edited-copy",
@@ -31,7 +27,7 @@ NEIGHBOURS = 3
 MAX_NODES = 300
 # What counterparts have in common, so that either may be asked.
 _ALIKE = {"shape", "size", "device", "dtype"}
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^A-Za-z\d]")
+_NAME_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^A-Za-z\d]")
 _Leaf = tuple[str, ast.expr]
 
 
@@ -43,10 +39,10 @@ def copies(code: Code) -> Iterator[Finding]:
     groups: list[Sequence[ast.AST]] = [*code.blocks[1:], *(node.values for node in code.each(ast.BoolOp))]
     for group in groups:
         shapes = [_shape(code.module, node) for node in group] if len(group) > 1 else []
-        for index, (shape, leaves_) in enumerate(shapes):
+        for index, (shape, copy) in enumerate(shapes):
             for earlier, original in reversed(shapes[max(index - NEIGHBOURS, 0) : index]):
                 if shape and shape == earlier:
-                    yield from _compare(code, original, leaves_)
+                    yield from _compare(code, original, copy)
                     break
 
 
@@ -97,7 +93,7 @@ def _compare(code: Code, original: list[_Leaf], copy: list[_Leaf]) -> Iterator[F
 
 def _rename(old: str, new: str) -> tuple[str, str]:
     """What differs, in whole words: `q` and `k` for `q_proj` and `k_proj`."""
-    one, other = _WORD.findall(old), _WORD.findall(new)
+    one, other = _NAME_PART.findall(old), _NAME_PART.findall(new)
     for end in (0, -1):
         while one and other and one[end] == other[end]:
             del one[end], other[end]

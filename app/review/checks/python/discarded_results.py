@@ -10,11 +10,7 @@ from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
 from app.review.checks.python._known import MUTATORS, PURE_FUNCTIONS, PURE_METHODS, is_tensor
 from app.review.syntax.python import dotted
-from app.review.syntax.python_tree import (
-    Comprehension,
-    string_of,
-    text,
-)
+from app.review.syntax.python_tree import Comprehension, string_of, text
 
 DISCARDED = Rule(
     "python.discarded-result",

@@ -10,10 +10,7 @@ from app.domain.text import Phrase
 from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
 from app.review.syntax.python import Function, decorators, dotted
-from app.review.syntax.python_tree import (
-    Module,
-    text,
-)
+from app.review.syntax.python_tree import Module, text
 
 SHADOWED = Rule(
     "python.unreachable-handler",

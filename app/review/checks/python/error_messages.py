@@ -10,10 +10,7 @@ from app.domain.text import Phrase
 from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
 from app.review.syntax.python import Function, last_name, statements
-from app.review.syntax.python_tree import (
-    Module,
-    text,
-)
+from app.review.syntax.python_tree import Module, text
 
 WRONG_SUBJECT = Rule(
     "python.message-names-another",
@@ -44,7 +41,7 @@ WRONG_VALUE = Rule(
 def error_messages(code: Code) -> Iterator[Finding]:
     module = code.module
     for function in code.functions if not code.is_test else ():
-        guards = list(_guards(module, function))[:60]
+        guards = list(_guards(function))[:60]
         for (first, first_message), (second, second_message) in combinations(guards, 2):
             renamed = _one_rename(module, first, second)
             if not renamed:
@@ -63,7 +60,7 @@ def error_messages(code: Code) -> Iterator[Finding]:
                     yield code.report(WRONG_VALUE, message, tested=tested, named=named)
 
 
-def _guards(module: Module, function: Function) -> Iterator[tuple[ast.expr, ast.expr]]:
+def _guards(function: Function) -> Iterator[tuple[ast.expr, ast.expr]]:
     for node in statements(function.body):
         match node:
             case ast.Assert(test, ast.expr() as message) | ast.If(test, [ast.Raise(ast.expr() as message)]):

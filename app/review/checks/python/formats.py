@@ -10,10 +10,7 @@ from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
 from app.review.checks.python._known import LOG_METHODS
 from app.review.syntax.python import dotted, last_name
-from app.review.syntax.python_tree import (
-    Module,
-    string_of,
-)
+from app.review.syntax.python_tree import Module, string_of
 
 COUNT = Rule(
     "python.format-arguments",

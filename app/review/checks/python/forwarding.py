@@ -11,10 +11,7 @@ from app.review.checks.python._calls import local_callee
 from app.review.checks.python._code import Code, new_code, old_code
 from app.review.context import ChangedFile
 from app.review.syntax.python import Function, decorators
-from app.review.syntax.python_tree import (
-    Module,
-    parameters,
-)
+from app.review.syntax.python_tree import Module, parameters
 
 NOT_FORWARDED = Rule(
     "python.new-parameter-not-passed",

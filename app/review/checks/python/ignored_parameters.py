@@ -10,12 +10,7 @@ from app.review.check import Rule
 from app.review.checks.python._calls import local_callee
 from app.review.checks.python._code import Code, code_check
 from app.review.syntax.python import Function, dotted
-from app.review.syntax.python_tree import (
-    Module,
-    parameters,
-    string_of,
-    text,
-)
+from app.review.syntax.python_tree import Module, parameters, string_of, text
 
 REPLACED = Rule(
     "python.ignored-parameter",
@@ -122,13 +117,7 @@ def _raw_values(code: Code, function: Function) -> Iterator[Finding]:
             ):
                 shown = use if isinstance(use, ast.expr) else read
                 yield code.report(
-                    RAW,
-                    read,
-                    line=statement.lineno,
-                    settled=settled,
-                    value=value,
-                    use=shown,
-                    raw=name,
+                    RAW, read, line=statement.lineno, settled=settled, value=value, use=shown, raw=name
                 )
                 break
 

@@ -8,12 +8,8 @@ from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
-from app.review.syntax.python import dotted, last_name
-from app.review.syntax.python_tree import (
-    Module,
-    string_of,
-    text,
-)
+from app.review.syntax.python import dotted
+from app.review.syntax.python_tree import Module, string_of, text
 
 TEXT_AS_FLAG = Rule(
     "python.text-as-flag",
@@ -136,7 +132,8 @@ def _calls(code: Code) -> Iterator[Finding]:
 def _expressions(code: Code) -> Iterator[Finding]:
     for division in code.each(ast.BinOp):
         use = code.module.parents[division]
-        if isinstance(division.op, ast.Div) and (isinstance(use, ast.Slice) or last_name(use) == "range"):
+        is_count = isinstance(use, ast.Slice) or (isinstance(use, ast.Call) and dotted(use.func) == "range")
+        if isinstance(division.op, ast.Div) and is_count:
             yield code.report(FRACTION, division, division=division)
     for test in code.each(ast.Compare):
         if read := _environment_as_number(code, test):

@@ -14,11 +14,7 @@ from app.review.checks.python._name_rules import UNDEFINED
 from app.review.checks.python._tools import Diagnostic, run_ruff
 from app.review.context import ChangedFile, ReviewContext
 from app.review.syntax.python import Function
-from app.review.syntax.python_tree import (
-    Module,
-    module_of,
-    quote,
-)
+from app.review.syntax.python_tree import Module, module_of, quote
 from app.review.triage import is_test
 
 DUPLICATE = Rule(

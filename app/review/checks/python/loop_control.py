@@ -9,10 +9,7 @@ from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
 from app.review.syntax.python import Function, dotted
 from app.review.syntax.python_flow import leaves
-from app.review.syntax.python_tree import (
-    Module,
-    text,
-)
+from app.review.syntax.python_tree import Module, text
 
 ONE_ROUND = Rule(
     "python.loop-runs-once",

@@ -9,10 +9,7 @@ from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
 from app.review.syntax.python import last_name
 from app.review.syntax.python_flow import Flow
-from app.review.syntax.python_tree import (
-    Module,
-    text,
-)
+from app.review.syntax.python_tree import Module, text
 
 STALE = Rule(
     "python.stale-loop-variable",

@@ -8,9 +8,7 @@ from app.domain.text import Phrase
 from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
 from app.review.syntax.python import Function, dotted
-from app.review.syntax.python_tree import (
-    parameters,
-)
+from app.review.syntax.python_tree import parameters
 
 NO_SELF = Rule(
     "python.missing-self",

@@ -12,10 +12,7 @@ from app.review.checks.python._code import Code, new_code
 from app.review.context import ChangedFile, ReviewContext
 from app.review.source import split_words
 from app.review.syntax.python import dotted
-from app.review.syntax.python_tree import (
-    string_of,
-    text,
-)
+from app.review.syntax.python_tree import string_of, text
 
 NEAR_MISS = Rule(
     "python.misspelt-key",
@@ -44,12 +41,7 @@ def near_misses(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterato
         name = _key(node)
         if not any(source.path != code.path and name in source.text for source in elsewhere):
             yield code.report(
-                NEAR_MISS,
-                node,
-                name=name,
-                line=other.lineno,
-                similar=_key(other),
-                owner=node.value,
+                NEAR_MISS, node, name=name, line=other.lineno, similar=_key(other), owner=node.value
             )
 
 

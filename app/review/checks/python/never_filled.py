@@ -10,10 +10,7 @@ from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
 from app.review.checks.python._known import LOG_METHODS
 from app.review.syntax.python import last_name
-from app.review.syntax.python_tree import (
-    Module,
-    parameters,
-)
+from app.review.syntax.python_tree import Module, parameters
 
 NEVER_FILLED = Rule(
     "python.never-filled",

@@ -8,13 +8,7 @@ from app.domain.text import Phrase
 from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
 from app.review.syntax.python import Function
-from app.review.syntax.python_tree import (
-    Module,
-    Scope,
-    is_none,
-    parameters,
-    text,
-)
+from app.review.syntax.python_tree import Module, Scope, is_none, parameters, text
 
 INVERTED = Rule(
     "python.inverted-guard",

@@ -13,13 +13,10 @@ from app.domain.text import Phrase
 from app.review.check import Rule, check
 from app.review.checks.python._code import Code, new_code, new_findings
 from app.review.checks.python._dynamic import find_module, is_evaluated
-from app.review.checks.python._project import folders_above, import_roots
+from app.review.checks.python._project import ancestors_of, import_roots
 from app.review.context import ChangedFile, ReviewContext
 from app.review.syntax.python import Function
-from app.review.syntax.python_tree import (
-    Module,
-    text,
-)
+from app.review.syntax.python_tree import Module, text
 from app.review.triage import is_test
 
 UNGUARDED = Rule(
@@ -68,7 +65,7 @@ def optional_imports(context: ReviewContext, files: Sequence[ChangedFile]) -> It
         return
     guarded, plain = _importers(context, names, folders)
     for code, node, name in added:
-        for folder in filter(None, folders_above(code.path)):
+        for folder in filter(None, ancestors_of(code.path)):
             careful = [path for path in guarded[name] if path.startswith(f"{folder}/")]
             others = [path for path in plain[name] if path.startswith(f"{folder}/")]
             if len(careful) >= MIN_GUARDED and len(careful) >= GUARDED_SHARE * len(careful + others):

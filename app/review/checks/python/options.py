@@ -9,10 +9,7 @@ from app.domain.text import Phrase
 from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
 from app.review.syntax.python import dotted, last_name
-from app.review.syntax.python_tree import (
-    Module,
-    string_of,
-)
+from app.review.syntax.python_tree import Module, string_of
 
 NO_OPTION = Rule(
     "python.undefined-option",

@@ -15,10 +15,7 @@ from app.review.checks.python._project import OldestPython, oldest_python
 from app.review.checks.python._tools import run_ruff
 from app.review.context import ChangedFile, ReviewContext
 from app.review.syntax.python import dotted
-from app.review.syntax.python_tree import (
-    is_none,
-    text,
-)
+from app.review.syntax.python_tree import is_none, text
 from app.review.triage import is_test
 
 NEW_TYPING = Rule(

@@ -8,10 +8,7 @@ from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
-from app.review.syntax.python_tree import (
-    string_of,
-    text,
-)
+from app.review.syntax.python_tree import string_of, text
 
 STRAY_COMMA = Rule(
     "python.stray-comma",
@@ -105,7 +102,9 @@ def punctuation(code: Code) -> Iterator[Finding]:
                 if not _written(code, test.left).endswith(")"):
                     yield code.report(PRECEDENCE, test, tight=tight, whole=test)
             case ast.Compare(_, [_, _], [ast.BinOp(_, ast.BitAnd() | ast.BitOr()) as tight, _]):
-                yield code.report(PRECEDENCE, test, tight=tight, whole=test)
+                before = code.module.source.lines[tight.lineno - 1].encode()[: tight.col_offset]
+                if not before.rstrip().endswith(b"("):
+                    yield code.report(PRECEDENCE, test, tight=tight, whole=test)
     for call in code.each(ast.Call):
         match call:
             case ast.Call(ast.Name("len" | "type" as function), [ast.Compare()]):

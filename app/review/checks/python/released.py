@@ -10,9 +10,7 @@ from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
 from app.review.syntax.python import last_name
 from app.review.syntax.python_flow import leaves
-from app.review.syntax.python_tree import (
-    Module,
-)
+from app.review.syntax.python_tree import Module
 
 CLOSED = Rule(
     "python.use-after-release",

@@ -1,7 +1,6 @@
 """The same code twice where two different things were meant."""
 
 import ast
-import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
@@ -9,11 +8,9 @@ from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
 from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
+from app.review.checks.python._known import differs_each_time
 from app.review.syntax.python import last_name
-from app.review.syntax.python_tree import (
-    is_none,
-    text,
-)
+from app.review.syntax.python_tree import is_none, text
 
 OPERAND = Rule(
     "python.repeated-operand",
@@ -54,7 +51,6 @@ ITEM = Rule(
     Phrase("Check whether another value was meant.", "请确认此处是否本应是另一个值。"),
 )
 MAX_OPERANDS = 20
-_DIFFERS_EACH_TIME = re.compile(r"\b(next|pop|read\w*|rand\w*|time)\(")
 _POINTLESS_ON_ITSELF = (ast.Sub, ast.Div, ast.FloorDiv, ast.Mod, ast.BitAnd, ast.BitOr, ast.BitXor)
 _COMPARING = {"min", "max", "minimum", "maximum", "allclose", "equal", "isclose"}
 
@@ -85,11 +81,7 @@ def _operands(code: Code) -> Iterator[Finding]:
     for whole, operands in _operations(code):
         varying = [operand for operand in operands[:MAX_OPERANDS] if not isinstance(operand, ast.Constant)]
         for one, other in combinations(varying, 2):
-            if (
-                type(one) is type(other)
-                and _same(code, [one], [other])
-                and not _DIFFERS_EACH_TIME.search(text(one))
-            ):
+            if type(one) is type(other) and _same(code, [one], [other]) and not differs_each_time(one):
                 yield code.report(OPERAND, other, operand=other, whole=whole)
 
 

@@ -12,12 +12,7 @@ from app.review.checks.python._calls import local_callee
 from app.review.checks.python._code import Code, code_check
 from app.review.syntax.python import Function, decorators, dotted, last_name, statements
 from app.review.syntax.python_flow import leaves
-from app.review.syntax.python_tree import (
-    Jump,
-    is_none,
-    parameters,
-    text,
-)
+from app.review.syntax.python_tree import Jump, is_none, parameters, text
 
 DROPPED = Rule(
     "python.result-not-returned",

@@ -10,11 +10,7 @@ from app.review.check import Rule
 from app.review.checks.python._code import Code, code_check
 from app.review.checks.python._known import MUTATORS
 from app.review.syntax.python import Function, last_name
-from app.review.syntax.python_tree import (
-    Module,
-    parameters,
-    text,
-)
+from app.review.syntax.python_tree import Module, parameters, text
 
 DEFAULT = Rule(
     "python.shared-default",

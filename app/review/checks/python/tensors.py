@@ -10,11 +10,7 @@ from app.review.checks.python._calls import definitions
 from app.review.checks.python._code import Code, code_check
 from app.review.checks.python._known import is_tensor
 from app.review.syntax.python import Function, dotted, last_name, statements
-from app.review.syntax.python_tree import (
-    parameters,
-    string_of,
-    text,
-)
+from app.review.syntax.python_tree import parameters, string_of, text
 
 DEVICE_AS_TEXT = Rule(
     "python.device-compared-with-text",

@@ -13,14 +13,12 @@ from app.review.checks.python._interface import Interface, changed_interface
 from app.review.checks.python._introduced import introduced
 from app.review.checks.python._missing import NAME_RULES, MissingNames, may_be_ours
 from app.review.checks.python._misuse import MISUSE_RULES, misuse
-from app.review.checks.python._project import WORD, import_closure, import_roots, oldest_python
+from app.review.checks.python._project import import_closure, import_roots, oldest_python
 from app.review.checks.python._site import Site
 from app.review.checks.python._tools import Diagnostic, run_ty
 from app.review.context import ChangedFile, ReviewContext, Snapshot
-from app.review.source import Source
-from app.review.syntax.python_tree import (
-    module_of,
-)
+from app.review.source import Source, words_of
+from app.review.syntax.python_tree import module_of
 
 # For a repository that does not say which Pythons it supports.
 DEFAULT_MINOR = 12
@@ -82,7 +80,7 @@ def _check(context: ReviewContext, before: dict[str, Focus], after: dict[str, Fo
             return False
         # An unchanged file is of interest only where it names something that changed.
         is_unchanged = before.get(diagnostic.path) is focus
-        if is_unchanged and focus.names.isdisjoint(WORD.findall(diagnostic.message)):
+        if is_unchanged and focus.names.isdisjoint(words_of(diagnostic.message)):
             return False
         if diagnostic.rule == "unresolved-reference":
             # Ruff reports the rest, but cannot see through a star import.

@@ -11,11 +11,7 @@ from app.review.checks.python._code import Code, code_check
 from app.review.checks.python._known import LOG_METHODS
 from app.review.syntax.python import last_name
 from app.review.syntax.python_flow import Flow, Gap, leaves
-from app.review.syntax.python_tree import (
-    Loop,
-    Module,
-    text,
-)
+from app.review.syntax.python_tree import Loop, Module, text
 
 BRANCH = Rule(
     "python.unbound-variable",

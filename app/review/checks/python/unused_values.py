@@ -10,11 +10,7 @@ from app.review.checks.python._code import Code, code_check
 from app.review.checks.python._known import PURE_FUNCTIONS, PURE_METHODS
 from app.review.syntax.python import dotted, last_name
 from app.review.syntax.python_flow import Flow, leaves
-from app.review.syntax.python_tree import (
-    Comprehension,
-    Module,
-    is_none,
-)
+from app.review.syntax.python_tree import Comprehension, Module, is_none
 
 LOST = Rule(
     "python.lost-update",
@@ -64,6 +60,20 @@ UNUSED = Rule(
     ),
     Phrase("Use it where it was meant to be used, or remove it.", "请在本该使用的地方使用它，否则删除。"),
 )
+_QUALIFIERS = {
+    "new",
+    "real",
+    "final",
+    "actual",
+    "clean",
+    "safe",
+    "valid",
+    "flat",
+    "full",
+    "abs",
+    "tmp",
+    "copy",
+}
 
 
 @code_check("python.unused-values")
@@ -144,19 +154,3 @@ def _is_variant(name: str, source: str) -> bool:
     return (
         source in name and bool(extra) and all(word in _QUALIFIERS or word.endswith("ed") for word in extra)
     )
-
-
-_QUALIFIERS = {
-    "new",
-    "real",
-    "final",
-    "actual",
-    "clean",
-    "safe",
-    "valid",
-    "flat",
-    "full",
-    "abs",
-    "tmp",
-    "copy",
-}

@@ -10,11 +10,7 @@ from app.review.check import Rule
 from app.review.checks.python._calls import local_callee
 from app.review.checks.python._code import Code, code_check
 from app.review.syntax.python import Function, dotted, last_name
-from app.review.syntax.python_tree import (
-    Module,
-    string_of,
-    text,
-)
+from app.review.syntax.python_tree import Module, string_of, text
 
 SELF_COMPARISON = Rule(
     "python.test-compares-with-itself",

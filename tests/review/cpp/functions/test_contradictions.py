@@ -11,6 +11,7 @@ FAULTS = [
     ("unsigned-below-zero", "bool f(size_t a, size_t b) { return a - b < 0; }"),
 ]
 SOUND = [
+    "bool f(FILE *in) { return getc(in) != 'P' || getc(in) != '6'; }",
     "bool f(int k) { return k != KIND_A && k != KIND_B; }",
     "bool f(int k) { return k < 1 || k > 5; }",
     "bool f(int k) { return k == KIND_A || DEBUG_MODE; }",

@@ -1,5 +1,6 @@
 """A condition that always comes out the same way."""
 
+import re
 from collections.abc import Iterator
 from itertools import combinations, pairwise
 
@@ -45,6 +46,8 @@ UNSIGNED = Rule(
     Phrase("Use a signed type, or compare before subtracting.", "请改用有符号类型，或在相减之前先比较大小。"),
 )
 
+# Each call of such a function takes the next item.
+_CONSUMES = re.compile(r"(?i)_?(?:f?getc|getchar|get$|read|next|pop|recv|consume|take)")
 _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 _OPPOSITE = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
@@ -95,6 +98,7 @@ def _comparison(part: Node, negated: bool) -> tuple[str, str, str] | None:
         is_constant(left)
         or not (is_constant(right) or right.kind == "string_literal")
         or left.find("update_expression", "assignment_expression")
+        or any(_CONSUMES.match(callee(call)) for call in left.find("call_expression"))
     ):
         return None
     return left.text, operator, right.code if (number := integer(right)) is None else str(number)
