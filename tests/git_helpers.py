@@ -1,5 +1,6 @@
 """A scratch git repository for tests."""
 
+import json
 import subprocess
 
 from app.git.repository import Repository
@@ -13,9 +14,10 @@ class Checkout:
         self.git("init", "--quiet", "--initial-branch=main")
 
     def git(self, *arguments):
-        identity = ("-c", "user.name=Test", "-c", "user.email=test@example.test")
+        settings = ("user.name=Test", "user.email=test@example.test", "maintenance.auto=false")
+        options = [word for setting in settings for word in ("-c", setting)]
         done = subprocess.run(
-            ["git", *identity, *arguments], cwd=self.path, capture_output=True, text=True, check=False
+            ["git", *options, *arguments], cwd=self.path, capture_output=True, text=True, check=False
         )
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
@@ -32,3 +34,27 @@ class Checkout:
         self.git("add", "--all")
         self.git("commit", "--quiet", "--allow-empty", "--message", message)
         return self.git("rev-parse", "HEAD")
+
+
+def repository_of(path, *commits):
+    """A bare repository and the ids of its commits, each given as for `Checkout.commit`, but far quicker."""
+    for folder in ("objects", "refs"):
+        (path / folder).mkdir(parents=True)
+    (path / "HEAD").write_text("ref: refs/heads/main\n")
+    stream = []
+    for mark, files in enumerate(commits, start=1):
+        stream.append(b"commit refs/heads/main\nmark :%d\ncommitter Test <test@example.test> 0 +0000" % mark)
+        stream.append(b"data 0")
+        for name, content in files.items():
+            quoted = json.dumps(name, ensure_ascii=False).encode()
+            if content is None:
+                stream.append(b"D " + quoted)
+            else:
+                data = content.encode() if isinstance(content, str) else content
+                stream.append(b"M 100644 inline %b\ndata %d\n%b" % (quoted, len(data), data))
+        stream.append(b"\nget-mark :%d" % mark)
+    repository = Repository(path)
+    ids = repository.run(
+        "-c", "fastimport.unpackLimit=0", "fast-import", "--quiet", stdin=b"\n".join([*stream, b""])
+    )
+    return repository, *ids.decode().split()

@@ -7,7 +7,7 @@ from app.domain.review import Finding
 from app.git.diff import changed_files
 from app.review.cache import Cache
 from app.review.context import load_context
-from tests.git_helpers import Checkout
+from tests.git_helpers import repository_of
 
 
 def commit_change(checkout, before, after, title=""):
@@ -22,9 +22,9 @@ def context_of(tmp_path):
     numbers = itertools.count()
 
     def build(before, after, title=""):
-        checkout = Checkout(tmp_path / f"repository-{next(numbers)}")
-        change = commit_change(checkout, before, after, title)
-        return load_context(checkout.repository, change, Cache(tmp_path / "cache"))
+        repository, base, head = repository_of(tmp_path / f"repository-{next(numbers)}", before, after)
+        change = Change(base, head, changed_files(repository, base, head), title)
+        return load_context(repository, change, Cache(tmp_path / "cache"))
 
     return build
 
