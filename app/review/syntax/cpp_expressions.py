@@ -46,6 +46,7 @@ def string_value(node: Node) -> str:
     return "".join(piece.code.partition('"')[2][:-1] for piece in node.find("string_literal"))
 
 
+@lru_cache(maxsize=4096)
 def last_name(node: Node) -> str:
     """The `c` of `a.b->c`, `a::c` or `c<T>`. Empty for any other expression."""
     while node.kind not in ("identifier", "field_identifier"):

@@ -121,9 +121,7 @@ class Flow:
             case "compound_statement" | "else_clause" | "preproc_else":
                 return self._sequence(node.children, after, targets)
             case "if_statement":
-                otherwise = self._link(other, after, targets) if (other := node.get("alternative")) else after
-                then = self._link(node["consequence"], after, targets)
-                return self._step(node["condition"], (then, True), (otherwise, False))
+                return self._branches(node, after, targets)
             case kind if kind in _BRANCHES:
                 other = node.get("alternative")
                 then = self._sequence(
@@ -166,6 +164,19 @@ class Flow:
             if node.kind == "return_statement" or never_returns(node)
             else self._step(node, (after, None))
         )
+
+    def _branches(self, node: Node, after: Step, targets: _Targets) -> Step:
+        """A chain of `else if` can be longer than Python recurses."""
+        chain = [node]
+        while (other := chain[-1].get("alternative")) and [c.kind for c in other.children] == [
+            "if_statement"
+        ]:
+            chain.append(other.children[0])
+        otherwise = self._link(other, after, targets) if other else after
+        for branch in reversed(chain):
+            then = self._link(branch["consequence"], after, targets)
+            otherwise = self._step(branch["condition"], (then, True), (otherwise, False))
+        return otherwise
 
     def _loop(self, node: Node, after: Step, targets: _Targets) -> Step:
         """Every loop is taken to run at least once: whether it can be skipped is seldom visible here."""

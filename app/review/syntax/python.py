@@ -15,7 +15,12 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 @lru_cache(maxsize=128)
 def parse(source: Source) -> ast.Module | None:
     """None if the file is broken, or uses syntax that is newer than the running Python."""
-    return _parse(source.text)
+    return _parse(source.text) if has_plain_lines(source) else None
+
+
+def has_plain_lines(source: Source) -> bool:
+    """Python ends a line at a lone carriage return too, and its line numbers are then not git's."""
+    return source.text.count("\r") == source.text.count("\r\n")
 
 
 @lru_cache(maxsize=128)

@@ -1,7 +1,9 @@
 import pytest
 
+from app.review.checks.cpp._introduced import functions_of
 from app.review.source import Source
 from app.review.syntax.cpp import parse, symbols
+from app.review.syntax.cpp_flow import Flow
 from app.review.syntax.cpp_text import parsable
 
 
@@ -48,3 +50,9 @@ TEST_F(BoxTest, grows) {}
         ("name", "function", 9, 10, "(int id, bool full = true) -> char*"),
         ("BoxTest.grows", "test", 12, 12, ""),
     ]
+
+
+def test_a_long_chain_of_else_if_is_followed():
+    source = Source("a.c", "", "void f(int x) { " + "if (x) g(); else " * 600 + "g(); }")
+    (function,) = functions_of([source], parse(source).definitions)
+    assert len(Flow(function).start.next) == 2

@@ -50,3 +50,7 @@ def test_a_fault_that_moves_to_another_file_is_not_new(expect):
 
 def test_the_repositorys_own_configuration_is_not_read(expect):
     expect(lint, "print(missing)  # <- undefined-name\n", {"ruff.toml": "lint.ignore = ['ALL']\n"})
+
+
+def test_a_file_with_lone_carriage_returns_does_not_stop_the_others(expect):
+    expect(lint, {"old.py": "a = 1\rprint(b)\r", "new.py": "print(b)  # <- undefined-name\n"})

@@ -86,7 +86,7 @@ _PASSING_ON = (
 
 
 @file_check("cmake.slips", "cmake")
-def cmake_slips(file: ChangedFile) -> Iterator[Finding]:
+def cmake_slips(file: ChangedFile) -> list[Finding]:
     return newly(file, _faults)
 
 

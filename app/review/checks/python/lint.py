@@ -13,7 +13,7 @@ from app.review.checks.python._introduced import introduced
 from app.review.checks.python._name_rules import UNDEFINED
 from app.review.checks.python._tools import Diagnostic, run_ruff
 from app.review.context import ChangedFile, ReviewContext
-from app.review.syntax.python import Function
+from app.review.syntax.python import Function, has_plain_lines
 from app.review.syntax.python_tree import Module, module_of, quote
 from app.review.triage import is_test
 
@@ -91,7 +91,7 @@ _RULES = {code: rule for rule, codes in _CODES for code in codes.split()}
 @check("python.ruff", "python")
 def lint(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator[Finding]:
     new = {file.path: file.new for file in files if file.new and file.path.endswith(".py")}
-    found = run_ruff(list(new.values()), _RULES)
+    found = run_ruff([source for source in new.values() if has_plain_lines(source)], _RULES)
     broken = {diagnostic.path for diagnostic in found if diagnostic.rule == "invalid-syntax"}
     found = [diagnostic for diagnostic in found if diagnostic.path not in broken]
     if not found:

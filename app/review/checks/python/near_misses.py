@@ -1,9 +1,10 @@
 """A key or attribute that is spelt almost like the one that the rest of the code uses."""
 
 import ast
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 from app.domain.review import Finding, Priority
 from app.domain.text import Phrase
@@ -12,7 +13,7 @@ from app.review.checks.python._code import Code, new_code
 from app.review.context import ChangedFile, ReviewContext
 from app.review.source import split_words
 from app.review.syntax.python import dotted
-from app.review.syntax.python_tree import string_of, text
+from app.review.syntax.python_tree import Module, string_of, text
 
 NEAR_MISS = Rule(
     "python.misspelt-key",
@@ -69,17 +70,35 @@ def _suspects(code: Code, file: ChangedFile) -> Iterator[tuple[_Access, _Access]
             and dotted(node.value) != "self"
         ):
             continue
-        others: Sequence[_Access] = (
-            module.every(ast.Attribute) if isinstance(node, ast.Attribute) else module.every(ast.Subscript)
-        )
-        for other in others:
+        alike = _by_stem(module)
+        for other in (other for stem in _stems(name) for other in alike.get(stem, ())):
             if (
-                _is_near(name, _key(other))
+                type(other) is type(node)
+                and _is_near(name, _key(other))
                 and text(other.value) == text(node.value)
                 and module.statement(other) not in module.block(module.statement(node))
             ):
                 yield node, other
                 break
+
+
+@lru_cache(maxsize=2)
+def _by_stem(module: Module) -> dict[tuple[str, ...], list[_Access]]:
+    """Comparing each key with every other takes minutes on a long table."""
+    found = defaultdict(list)
+    accesses: list[_Access] = [*module.every(ast.Attribute), *module.every(ast.Subscript)]
+    for node in accesses:
+        for stem in _stems(_key(node)):
+            found[stem].append(node)
+    return found
+
+
+def _stems(name: str) -> Iterator[tuple[str, ...]]:
+    """The name with each of its words left out in turn. Near misses share one of these."""
+    parts = name.split("_")
+    for index, part in enumerate(parts):
+        if part.isalpha():
+            yield name[:1].lower(), *parts[:index], "", *parts[index + 1 :]
 
 
 def _is_near(one: str, other: str) -> bool:

@@ -106,7 +106,7 @@ def _assigned_twice(code: Code, block: list[ast.stmt]) -> Iterator[Finding]:
         match statement:
             case ast.Assign([ast.Attribute() | ast.Subscript() as target], value):
                 written = text(value) if unread else ""
-                unread = {key: each for key, each in unread.items() if not _may_read(written, each[0])}
+                unread = {key: each for key, each in unread.items() if not _may_read(written, key, each[0])}
                 if (
                     (earlier := unread.get(text(target)))
                     and not is_none(value)
@@ -119,9 +119,9 @@ def _assigned_twice(code: Code, block: list[ast.stmt]) -> Iterator[Finding]:
                 unread.clear()
 
 
-def _may_read(value: str, target: ast.Attribute | ast.Subscript) -> bool:
+def _may_read(value: str, code: str, target: ast.Attribute | ast.Subscript) -> bool:
     """By naming it, or through a call that involves its object."""
-    return text(target) in value or ("(" in value and text(target.value) in value)
+    return code in value or ("(" in value and text(target.value) in value)
 
 
 def _items(code: Code) -> Iterator[Finding]:

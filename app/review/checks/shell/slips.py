@@ -109,7 +109,7 @@ _SILENT = re.compile(r"(echo|printf|local|export|declare|readonly)\b")
 
 
 @file_check("shell.slips", "shell")
-def shell_slips(file: ChangedFile) -> Iterator[Finding]:
+def shell_slips(file: ChangedFile) -> list[Finding]:
     return newly(file, _faults)
 
 

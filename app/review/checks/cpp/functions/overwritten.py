@@ -71,7 +71,7 @@ def find(function: Function) -> Iterator[Finding]:
 
 
 def _mentions(code: str, name: str) -> bool:
-    return name in re.findall(r"\w+", code)
+    return name in code and name in re.findall(r"\w+", code)
 
 
 def _unread(pending: dict[str, tuple[Node, Node]], reader: Node) -> dict[str, tuple[Node, Node]]:
