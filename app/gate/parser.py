@@ -18,6 +18,7 @@ _SPELLINGS: dict[str, tuple[Command, bool]] = {
     **{name: (command, True) for command in COMMANDS for name in command.cancels or ()},
 }
 _BARE = {command.name for command in COMMANDS if command.bare}
+_COMMAND = re.compile(rf"^[/／](?:{'|'.join(_SPELLINGS)})(?!\S)", re.MULTILINE | re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,7 @@ class Invocation:
 def parse(body: str, pipeline_words: frozenset[str] = frozenset()) -> tuple[Invocation | Message, ...]:
     """`pipeline_words` are the pipelines' names and aliases, each of which means `/compile <word>`."""
     if len(body) > MAX_COMMENT_CHARACTERS:
-        has_slash = re.search(r"^[/／]\w+\s*$", body, re.MULTILINE)
-        return (message("reply.too_long", limit=MAX_COMMENT_CHARACTERS),) if has_slash else ()
+        return (message("reply.too_long", limit=MAX_COMMENT_CHARACTERS),) if _COMMAND.search(body) else ()
     found: list[Invocation | Message] = []
     for line in spoken_lines(body, lambda text: text.startswith("/") or _is_bare(text, pipeline_words)):
         words = line.text.split()
@@ -46,6 +46,14 @@ def parse(body: str, pipeline_words: frozenset[str] = frozenset()) -> tuple[Invo
             if len(found) > MAX_COMMANDS:
                 return (message("reply.too_many", limit=MAX_COMMANDS),)
     return tuple(found)
+
+
+def shortened(body: str) -> str:
+    """For storing. One that is too long stays so, and keeps a command from its end, which is owed a reply."""
+    if len(body) <= MAX_COMMENT_CHARACTERS:
+        return body
+    command = _COMMAND.search(body)
+    return f"{body[:MAX_COMMENT_CHARACTERS]}\n{command[0] if command else ''}"
 
 
 def start_command(pipeline: str) -> str:

@@ -10,7 +10,7 @@ from app.domain.event import Event, EventKind
 from app.domain.facts import Remark
 from app.domain.pull import Comment
 from app.gate.commands import HOLD
-from app.gate.parser import MAX_COMMENT_CHARACTERS, Invocation, parse
+from app.gate.parser import Invocation, parse, shortened
 
 # In the id of a remark that stands for what an edit added. No list of the forge's has it.
 _EDIT = "-edit-"
@@ -59,7 +59,7 @@ class Transcript:
     def _add(self, comment: Comment) -> None:
         if comment.author == self._own:
             return
-        body = comment.body[: MAX_COMMENT_CHARACTERS + 1]
+        body = shortened(comment.body)
         known = self.remarks.get(comment.id)
         if known is None:
             comment = replace(comment, body=body, by_bot=comment.by_bot or comment.author in self._bots)

@@ -1,5 +1,7 @@
 from dataclasses import replace
 
+import pytest
+
 from app.domain.pull import Comment
 from app.gate.remarks import Transcript
 from app.render.translations import plain
@@ -33,3 +35,12 @@ def test_an_edit_that_adds_no_command_changes_nothing():
 def test_an_edit_can_stop_the_merge():
     assert edit("/approve", "/approve cancel")[0].blockers == ["votes"]
     assert edit("/approve", "/approve\n/hold")[0].blockers == ["hold"]
+
+
+@pytest.mark.parametrize(("last_line", "answered"), [("/hold see the log", True), ("/usr/lib", False)])
+def test_a_command_at_the_end_of_a_comment_that_is_too_long_to_store_gets_its_reply(last_line, answered):
+    transcript = Transcript({}, "menshen", frozenset(), START, START)
+    transcript.compare_with([Comment("1", "bob", "log\n" * 100_000 + last_line, START)])
+    stored = transcript.remarks["1"].comment.body
+    assert len(stored) < 70_000
+    assert ("no command in it has run" in Scene().say("bob", stored)) is answered
