@@ -268,3 +268,9 @@ def test_both_sides_are_compared_on_the_same_functions(expect):
 def test_callers_are_checked_only_if_a_call_can_have_broken(old, new, breaks):
     old, new = (ast.parse(f"def f({parameters}): ...").body[0] for parameters in (old, new))
     assert Resigned("a.py", "", old, new).breaks_calls is breaks
+
+
+def test_a_package_of_tests_is_not_taken_for_the_library_that_it_is_named_after(expect):
+    before = {"tests/sphinx/__init__.py": "\n", "tests/sphinx/test_links.py": "\n"}
+    after = {"tests/sphinx/test_links.py": "import os\n", "docs/conf.py": "from sphinx import version_info\n"}
+    expect(type_errors, after, before)

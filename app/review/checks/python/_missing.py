@@ -143,7 +143,11 @@ class MissingNames:
                     NOT_IN_LIBRARY, owner=owner, name=name, minor=max(self.oldest.minor, OLDEST_STUBS)
                 )
             return
-        match find_module(head, owner, site.diagnostic.path, self.roots):
+        # A test folder's packages, which can be named after any library, are seen only from inside it.
+        roots = [
+            root for root in self.roots if not is_test(f"{root}/") or site.diagnostic.path.startswith(root)
+        ]
+        match find_module(head, owner, site.diagnostic.path, roots):
             case [path] if not may_supply(head, path, name, self.roots) and not self._is_patched_in(name):
                 is_module = _has_module(head, posixpath.join(posixpath.dirname(path), name))
                 if not path.endswith("__init__.py") or not (is_module or is_built(head, name)):

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from app.review.context import Snapshot, folders_above
 from app.review.source import Source, words_of
@@ -47,6 +48,7 @@ def oldest_python(snapshot: Snapshot, path: str) -> OldestPython | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def ancestors_of(path: str) -> list[str]:
     """The folders with no slash at their end: the nearest first, and last the root, which is empty."""
     return [folder.rstrip("/") for folder in reversed(folders_above(path))]

@@ -92,7 +92,11 @@ def _check(context: ReviewContext, before: dict[str, Focus], after: dict[str, Fo
     if not sites:
         return
     paths = sorted({diagnostic.path for diagnostic in sites} & before.keys())
-    flagged = {before[path].source.path: before[path] for path in paths}
+    flagged = {
+        focus.source.path: focus
+        for focus in map(before.__getitem__, paths)
+        if any(site.may_stand_in(focus.source) for site in sites.values())
+    }
     old = {path: focus.source for path, focus in flagged.items()}
     known = diagnose(context.base, list(flagged.values()))
     # Those of a function that is shown only for what it sets must not cancel a new one elsewhere.
