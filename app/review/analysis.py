@@ -53,6 +53,7 @@ def analyse(job: Job, lane: Lane, only: frozenset[str] | None) -> Outcome:
             outcome.plan[its_lane][check.name] = [file.path for file in files]
             if its_lane == lane and (only is None or check.name in only):
                 due[check] = files
+    signal.signal(signal.SIGALRM, _expire)
     with _watchdog(job.check_seconds) as wind_up:
         _run(due, context, job.check_seconds, outcome, wind_up)
         if lane == "fast" and (only is None or SUMMARY in only):
@@ -139,12 +140,12 @@ def _attempt(name: str, seconds: float, work: Callable[[], None]) -> Phrase | No
     return None
 
 
+def _expire(*_: object) -> None:
+    raise _OutOfTime
+
+
 @contextmanager
 def _time_limit(seconds: float) -> Iterator[None]:
-    def expire(*_: object) -> None:
-        raise _OutOfTime
-
-    signal.signal(signal.SIGALRM, expire)
     signal.setitimer(signal.ITIMER_REAL, seconds)
     try:
         yield

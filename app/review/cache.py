@@ -4,11 +4,11 @@ import hashlib
 import pickle
 import sqlite3
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 KEEP_SECONDS = 7 * 24 * 3600
 MAX_VALUE_BYTES = 4 * 1024 * 1024
@@ -21,34 +21,36 @@ class Cache:
 
     def __init__(self, directory: Path) -> None:
         self.directory = directory
-        self._unsaved: dict[bytes, bytes] = {}
+        self._subjects: dict[Hashable, dict[str, Any]] = {}
+        self._unsaved: set[Hashable] = set()
 
-    def get(self, key: tuple[object, ...], compute: Callable[[], Value]) -> Value:
-        """`key` names the computation and all that it depends on, such as `("symbols", path, blob)`."""
-        digest = hashlib.sha256(repr((_code_version(), key)).encode()).digest()
-        if stored := self._unsaved.get(digest) or self._load(digest):
-            value: Value = pickle.loads(stored)
-            return value
-        value = compute()
-        if len(stored := pickle.dumps(value)) <= MAX_VALUE_BYTES:
-            self._unsaved[digest] = stored
+    def get(self, name: str, subject: Hashable, compute: Callable[[], Value]) -> Value:
+        """`subject` is all that the result depends on. The many results for one are stored together."""
+        if (results := self._subjects.get(subject)) is None:
+            results = self._subjects[subject] = self._load(subject)
+        if name not in results:
+            results[name] = compute()
+            self._unsaved.add(subject)
+        value: Value = results[name]
         return value
 
     def save(self) -> None:
         if self._unsaved and self._database:
             now = time.time()
+            rows = ((_digest(each), now, pickle.dumps(self._subjects[each])) for each in self._unsaved)
             with suppress(sqlite3.Error), self._database as database:
                 database.execute("DELETE FROM results WHERE written < ?", (now - KEEP_SECONDS,))
-                rows = ((key, now, value) for key, value in self._unsaved.items())
-                database.executemany("REPLACE INTO results VALUES (?, ?, ?)", rows)
+                small = (row for row in rows if len(row[2]) <= MAX_VALUE_BYTES)
+                database.executemany("REPLACE INTO results VALUES (?, ?, ?)", small)
         self._unsaved.clear()
 
-    def _load(self, digest: bytes) -> bytes | None:
+    def _load(self, subject: Hashable) -> dict[str, Any]:
         with suppress(sqlite3.Error):
             if self._database:
-                for (value,) in self._database.execute("SELECT value FROM results WHERE key = ?", (digest,)):
-                    return bytes(value)
-        return None
+                query = "SELECT value FROM results WHERE key = ?"
+                for (value,) in self._database.execute(query, (_digest(subject),)):
+                    return dict(pickle.loads(value))
+        return {}
 
     @cached_property
     def _database(self) -> sqlite3.Connection | None:
@@ -63,6 +65,10 @@ class Cache:
         except (OSError, sqlite3.Error):
             return None
         return database
+
+
+def _digest(subject: Hashable) -> bytes:
+    return hashlib.sha256(repr((_code_version(), subject)).encode()).digest()
 
 
 @cache

@@ -95,7 +95,7 @@ def file_check(name: str, *languages: str) -> Callable[[FileFunction], Check]:
                 yield from cached(context, file)
 
         def cached(context: ReviewContext, file: ChangedFile) -> list[Result]:
-            return context.cache.get((name, file.diff.old, file.diff.new), lambda: list(function(file)))
+            return context.cache.get(name, (file.diff.old, file.diff.new), lambda: list(function(file)))
 
         return Check(name, frozenset(languages), run, per_file=True)
 

@@ -1,8 +1,7 @@
 """A file's text on one side of the change."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from pathlib import PurePosixPath
+from functools import cached_property
 
 _SUFFIXES = {
     "python": ".py .pyi",
@@ -26,11 +25,10 @@ _LANGUAGES = {suffix: language for language, suffixes in _SUFFIXES.items() for s
 _SPACES = bytes(code if code > 127 or chr(code).isalnum() or code == ord("_") else 32 for code in range(256))
 
 
-@lru_cache(maxsize=4096)
 def language_of(path: str) -> str | None:
     """C counts as "cpp"."""
-    name = PurePosixPath(path)
-    return "cmake" if name.name == "CMakeLists.txt" else _LANGUAGES.get(name.suffix.lower())
+    name = path.rpartition("/")[2]
+    return "cmake" if name == "CMakeLists.txt" else _LANGUAGES.get(name[max(name.rfind("."), 1) :].lower())
 
 
 def suffixes_of(language: str | None) -> list[str]:

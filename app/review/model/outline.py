@@ -25,7 +25,7 @@ def outline(source: Source, cache: Cache) -> list[Symbol]:
     """In order, an outer definition before those inside it."""
     if source.language == "python" or not has_symbols(source.path):
         return _by_pattern(source)
-    symbols = cache.get(("symbols", source.path, source.blob), lambda: symbols_of(source))
+    symbols = cache.get("symbols", (source.path, source.blob), lambda: symbols_of(source))
     return sorted(symbols, key=lambda symbol: (symbol.line, -symbol.end_line))
 
 

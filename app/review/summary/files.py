@@ -175,7 +175,7 @@ class FileStory:
     def _symbols(self, source: Source | None) -> list[Symbol]:
         if not source:
             return []
-        return self._cache.get(("symbols", source.path, source.blob), lambda: symbols_of(source))
+        return self._cache.get("symbols", (source.path, source.blob), lambda: symbols_of(source))
 
     def _same_python(self) -> bool:
         """Formatters also change quotes, commas and brackets, and indentation is not layout."""

@@ -43,8 +43,10 @@ def _new_calls(context: ReviewContext, files: Sequence[ChangedFile]) -> Iterator
     seen = headers_of(context.head).seen_from(file.new for file in files if file.new)
     for file in files:
         if file.new:
-            key = ("cpp.signatures", file.diff.old, file.diff.new, [each.blob for each in seen[file.path]])
-            yield from context.cache.get(key, partial(_new_misfits, file, seen[file.path]))
+            subject = (file.diff.old, file.diff.new, *(each.blob for each in seen[file.path]))
+            yield from context.cache.get(
+                "cpp.signatures", subject, partial(_new_misfits, file, seen[file.path])
+            )
 
 
 def _new_misfits(file: ChangedFile, visible: list[Source]) -> list[Finding]:

@@ -95,13 +95,10 @@ def undefined_names(context: ReviewContext, files: Sequence[ChangedFile]) -> Ite
     suspects: list[_Suspect] = []
     for file in files:
         if file.new:
-            key = (
-                "cpp.undefined-names",
-                file.diff.old,
-                file.diff.new,
-                [each.blob for each in seen[file.path]],
+            subject = (file.diff.old, file.diff.new, *(each.blob for each in seen[file.path]))
+            found = context.cache.get(
+                "cpp.undefined-names", subject, partial(_suspects, file, seen[file.path])
             )
-            found = context.cache.get(key, partial(_suspects, file, seen[file.path]))
             deeper = headers.seen_from([file.new], _FULL_DEPTH)[file.path] if found else []
             suspects += (each for each in found if not any(_declares(source, each) for source in deeper))
     # A header may rely on what its includer declares, and a library's names show only in their use.

@@ -38,8 +38,8 @@ def within_functions(context: ReviewContext, files: Sequence[ChangedFile]) -> It
     for file in files:
         if file.new:
             sources = seen[file.path]
-            key = ("cpp.functions", file.diff.old, file.diff.new, [source.blob for source in sources])
-            results = context.cache.get(key, partial(_review, file, sources))
+            subject = (file.diff.old, file.diff.new, *(source.blob for source in sources))
+            results = context.cache.get("cpp.functions", subject, partial(_review, file, sources))
             yield from (result for result in results if isinstance(result, Partial))
             findings = [result for result in results if isinstance(result, Finding)]
             yield from _first_few(introduced(findings, _moved_here(findings, file, files, sources)))

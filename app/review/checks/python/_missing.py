@@ -82,17 +82,20 @@ class MissingNames:
     oldest: OldestPython | None
     sites: list[Site]
 
-    def findings(self) -> Iterator[Finding]:
-        for site in self.sites:
-            if site.diagnostic.rule == "import-not-found":
-                yield from self._module(site)
-            elif site.diagnostic.rule == "unresolved-reference":
-                if not may_supply(self.context.head, site.diagnostic.path, site.quoted[0], self.roots):
-                    yield site.report(UNDEFINED, name=site.quoted[0])
-            elif " has no member " in site.diagnostic.message:
-                yield from self._member(site, *site.quoted[:2])
-            elif " has no attribute " in site.diagnostic.message and isinstance(site.node, ast.Attribute):
-                yield from self._attribute(site, site.node)
+    def finding(self, site: Site) -> Finding | None:
+        """For one of `sites`, which are searched for together."""
+        return next(self._findings(site), None) if site.diagnostic.rule in NAME_RULES else None
+
+    def _findings(self, site: Site) -> Iterator[Finding]:
+        if site.diagnostic.rule == "import-not-found":
+            yield from self._module(site)
+        elif site.diagnostic.rule == "unresolved-reference":
+            if not may_supply(self.context.head, site.diagnostic.path, site.quoted[0], self.roots):
+                yield site.report(UNDEFINED, name=site.quoted[0])
+        elif " has no member " in site.diagnostic.message:
+            yield from self._member(site, *site.quoted[:2])
+        elif " has no attribute " in site.diagnostic.message and isinstance(site.node, ast.Attribute):
+            yield from self._attribute(site, site.node)
 
     @cached_property
     def _members(self) -> list[Site]:
@@ -116,6 +119,11 @@ class MissingNames:
 
     def _with(self, name: str) -> list[str]:
         return [line for _, line in self._mentions if name in line]
+
+    @cached_property
+    def _defined(self) -> set[str]:
+        names = {site.quoted[1] for site in self._members if " has no attribute " in site.diagnostic.message}
+        return {name for name in names if is_defined(self._with(name), name)}
 
     def _is_patched_in(self, name: str) -> bool:
         paths = {path for path, line in self._mentions if name in line and is_set_from_outside([line], name)}
@@ -155,24 +163,20 @@ class MissingNames:
 
     def _attribute(self, site: Site, member: ast.Attribute) -> Iterator[Finding]:
         owner, name = _class_name(site), member.attr
-        if (
-            not owner
-            or name.startswith("__")
-            or (is_test(site.diagnostic.path) and is_defined(self._with(name), name))
-        ):
+        if not owner or name.startswith("__") or (is_test(site.diagnostic.path) and name in self._defined):
             return
-        mentions = self._with(name)
         if home := _own_class(site):
             code = "\n".join(site.module.source.lines[home.lineno : home.end_lineno])
             is_missing = not (
                 _SETS_ANYTHING.search(code)
-                or is_set_from_outside(mentions, name)
+                or is_set_from_outside(self._with(name), name)
                 # A base class or mixin may count on what its subclasses have.
-                or (is_defined(mentions, name) and ("Mixin" in owner or owner in self._bases))
+                or (name in self._defined and ("Mixin" in owner or owner in self._bases))
             )
         else:
-            is_ours = any(re.search(rf"class {owner}\b", line) for line in self._with(f"class {owner}"))
-            is_missing = is_ours and not is_defined(mentions, name)
+            is_missing = name not in self._defined and any(
+                re.search(rf"class {owner}\b", line) for line in self._with(f"class {owner}")
+            )
         if is_missing:
             yield site.report(NO_MEMBER, owner=owner, name=name)
 

@@ -88,26 +88,23 @@ def _check(context: ReviewContext, before: dict[str, Focus], after: dict[str, Fo
         return diagnostic.rule != "import-not-found" or may_be_ours(context, roots, diagnostic)
 
     sites = _suspects(filter(is_relevant, diagnose(context.head, list(after.values()))), checked)
-    # Most changes end here, with no need to check the base.
-    if not sites:
-        return
-    paths = sorted({diagnostic.path for diagnostic in sites} & before.keys())
+    missing = MissingNames(
+        context, roots, oldest, [s for s in sites.values() if s.diagnostic.rule in NAME_RULES]
+    )
+    faults = {site: fault for site in sites.values() if (fault := misuse(site) or missing.finding(site))}
+    # Few changes have any, so the base is seldom checked.
+    paths = sorted({site.diagnostic.path for site in faults} & before.keys())
     flagged = {
         focus.source.path: focus
         for focus in map(before.__getitem__, paths)
-        if any(site.may_stand_in(focus.source) for site in sites.values())
+        if any(site.may_stand_in(focus.source) for site in faults)
     }
     old = {path: focus.source for path, focus in flagged.items()}
     known = diagnose(context.base, list(flagged.values()))
     # Those of a function that is shown only for what it sets must not cancel a new one elsewhere.
     earlier = [each for each in known if not flagged[each.path].passes_over(each.line)]
-    missing = []
-    for diagnostic in introduced(sites, checked, earlier, old):
-        if finding := misuse(sites[diagnostic]):
-            yield finding
-        elif diagnostic.rule in NAME_RULES:
-            missing.append(sites[diagnostic])
-    yield from MissingNames(context, roots, oldest, missing).findings()
+    rivals = [each for each, site in sites.items() if site in faults or each.path in paths]
+    yield from filter(None, (faults.get(sites[each]) for each in introduced(rivals, checked, earlier, old)))
 
 
 def _suspects(diagnostics: Iterable[Diagnostic], sources: dict[str, Source]) -> dict[Diagnostic, Site]:
