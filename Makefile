@@ -10,7 +10,7 @@ demo: .venv/installed
 	@$(BIN)/menshen demo
 
 test: lint
-	PATH="$$PWD/$(BIN):$$PATH" $(BIN)/pytest -n 3 --dist loadscope
+	PATH="$$PWD/$(BIN):$$PATH" $(BIN)/pytest -n 3 --dist loadscope --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

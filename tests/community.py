@@ -94,7 +94,7 @@ class Story:
 
     @property
     def merged(self):
-        return self._reader.state(self.pull).state == "merged"
+        return self._reader.is_merged(self.pull)
 
     @property
     def labels(self):

@@ -25,6 +25,11 @@ def pytest_xdist_make_scheduler(config, log):
     return ByModule(config, log)
 
 
+def pytest_collection_modifyitems(items):
+    """The slow modules first, so that the workers finish together."""
+    items.sort(key=lambda item: item.path.parent.name not in ("packaging", "stories", "web"))
+
+
 @pytest.fixture
 def checkout(tmp_path):
     return Checkout(tmp_path / "checkout")
@@ -32,7 +37,7 @@ def checkout(tmp_path):
 
 @pytest.fixture(scope="session")
 def gitea(tmp_path_factory):
-    with servers.gitea(tmp_path_factory.mktemp("gitea")) as server:
+    with servers.ThriftyGitea(tmp_path_factory.mktemp("gitea")) as server:
         yield server
 
 

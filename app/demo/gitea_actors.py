@@ -167,6 +167,10 @@ class Person:
             for each in self.api("GET", f"{pull.path}/reviews/{review['id']}/comments")
         ]
 
+    def is_merged(self, pull: Pull) -> bool:
+        """For polling: unlike `state`, this runs no git on the server."""
+        return bool(self.api("GET", pull.issue_path)["pull_request"]["merged"])
+
     def state(self, pull: Pull) -> PullState:
         reply = self.api("GET", pull.path)
         return PullState(

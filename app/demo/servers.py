@@ -1,6 +1,7 @@
 """Real Gitea, PostgreSQL and Redis on loopback, for the demo, the tests and the benchmarks."""
 
 import secrets
+import shlex
 from pathlib import Path
 
 from app.demo.process import Server
@@ -75,6 +76,27 @@ class Gitea(Server):
 
     def _gitea(self, *arguments: str) -> list[str]:
         return ["gitea", "--config", str(self.data / "app.ini"), *arguments]
+
+
+class ThriftyGitea(Gitea):
+    """For tests, not timings. Each git hook starts the whole of Gitea, so idle ones are left out."""
+
+    def _prepare(self) -> None:
+        (self.data / "hooks").mkdir()
+        # The `update` hook only guards refs/pull, and the others return at once for Gitea's own pushes.
+        for hook in ("pre-receive", "post-receive", "proc-receive"):
+            run = shlex.join(self._gitea("hook", hook))
+            self._write(
+                f"hooks/{hook}", f'#!/bin/sh\n[ "$GITEA_INTERNAL_PUSH" = true ] || GOGC=off exec {run}\n'
+            )
+            (self.data / "hooks" / hook).chmod(0o755)
+        self._hand_over(self.data / "hooks")
+        super()._prepare()
+        with (self.data / "app.ini").open("a") as settings:
+            settings.write(f"[git.config]\ncore.hooksPath = {self.data}/hooks\n")
+
+    def _command(self) -> list[str]:
+        return ["env", "GOGC=400", *super()._command()]
 
 
 class Postgres(Server):

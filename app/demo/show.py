@@ -103,7 +103,7 @@ class _Stage:
         self._comment(pull, self.ann, "/retry", "6.")
         self._wait_for_label(pull, "ci-pipeline-passed")
         self._comment(pull, self.bob, "/approve", "7.")
-        self.wait(lambda: self.ann.state(pull).state == "merged", "the merge")
+        self.wait(lambda: self.ann.is_merged(pull), "the merge")
         _say(f"   Menshen merges the commit that was voted on and tested: {self.ann.state(pull).head[:8]}.")
 
     def leave_some_open(self) -> Pull:

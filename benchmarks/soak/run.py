@@ -75,13 +75,13 @@ def soak(plan: Plan, folder: Path) -> Outcome:
 class _Soak:
     def __init__(self, plan: Plan, folder: Path, stack: ExitStack) -> None:
         self.plan, self.folder, self.stack, self.tally = plan, folder, stack, Tally()
-        gitea, farm = stack.enter_context(servers.gitea(folder)), stack.enter_context(Farm())
+        gitea, farm = stack.enter_context(servers.ThriftyGitea(folder)), stack.enter_context(Farm())
         self.front = stack.enter_context(Front(plan.seed, self.tally))
         self.forge, self.runner = (
             stack.enter_context(Spoiler(name, port, plan.seed, plan.silence_seconds, self.tally))
             for name, port in (("forge", gitea.port), ("runner", httpx.URL(farm.url).port or 0))
         )
-        self.gitea, self.admin = gitea, Admin(gitea)
+        self.admin = Admin(gitea)
         self.bot, ann, bob, cai, dee = map(self.admin.create_user, (BOT, "ann", "bob", "cai", "dee"))
         self.admin.create_organisation(ORGANISATION, owners=[self.bot])
         self.admin.create_team(ORGANISATION, "developers", [ann, bob, cai])
@@ -130,8 +130,6 @@ class _Soak:
         for index, first in enumerate(range(0, len(dealt), PULLS_PER_PROJECT)):
             name = f"project{index:02}"
             self.admin.api("POST", f"/orgs/{ORGANISATION}/repos", name=name, default_branch="main")
-            # It only guards refs/pull, and it starts Gitea's whole binary for each ref of each push.
-            next(self.gitea.data.glob(f"**/{name}.git/hooks/update")).unlink()
             project = Project(
                 f"{ORGANISATION}/{name}", self.folder, self.world.ann, automatic_ci=index % 2 > 0
             )

@@ -151,6 +151,9 @@ class Person:
         found = self.stored(pull)
         return PullState(found.state, found.head, found.target, found.merge_commit)
 
+    def is_merged(self, pull):
+        return self.state(pull).state == "merged"
+
     def stored(self, pull):
         return self.server.repositories[pull.repository].pulls[pull.number]
 
