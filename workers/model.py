@@ -17,8 +17,8 @@ from app.service.runtime import Runtime
 from app.store import audit, jobs, pulls
 from app.store.tokens import PullAccount
 
-# In a burst a seat is soon free, which saves posting the review twice.
-SEAT_PATIENCE_SECONDS = 1
+# In a burst a seat is soon free, which saves making the review twice.
+SEAT_PATIENCE_SECONDS = 4
 SEAT_RETRY_SECONDS = 3
 HEAD_CHECK_SECONDS = 0.5
 GIVE_UP_AFTER = timedelta(hours=6)

@@ -8,12 +8,12 @@ from celery.worker import WorkController, state
 from kombu.asynchronous import set_event_loop
 
 from app.domain.jobs import JobKind
-from app.service.dispatch import TASK, new_celery
+from app.service.dispatch import INTAKE, TASK, new_celery
 from app.service.runtime import Runtime
 from workers import leases, model, review
 from workers.execute import execute
 
-THREADS = {"gate": 8, "review": 4, "chores": 4}
+THREADS = {"gate": 8, INTAKE: 4, "review": 4, "chores": 4}
 DRAIN_SECONDS = 25
 _one_at_a_time = threading.Lock()
 

@@ -26,6 +26,8 @@ Value = TypeVar("Value")
 
 # Each check has its own limit, in the child. This one is for whatever lies between them.
 LANE_SECONDS = 900
+# In a burst, early reviews would double the forge's writes and hold up the complete ones.
+BUSY_PATIENCE_SECONDS = 3
 
 _NO_SUMMARY = Phrase(
     "No summary could be made. Files changed: {count}.", "未能生成摘要。变更文件数：{count}。"
@@ -85,13 +87,15 @@ class Reviewer:
                 outcome = self._finish(pool, job, "fast", fast)
                 if run:
                     run.take(outcome.findings)
+                if self._pool.is_shared:
+                    patience = max(patience, BUSY_PATIENCE_SECONDS)
                 if on_early and outcome.plan["slow"] and not wait([slow], patience).done:
                     early = _assemble(change, outcome, early=True)
                     on_early(run.awaited_by(early) if run else early)
                 if outcome.plan["slow"]:
                     outcome.absorb(self._finish(pool, job, "slow", slow))
                 review = _assemble(change, outcome, early=False)
-                return run.complete(review, on_early) if run else review
+                return run.complete(review, on_early, patience) if run else review
             except BaseException:
                 slow.cancel()
                 raise

@@ -67,6 +67,10 @@ class Pool:
                     self._timer.start()
 
     @property
+    def is_shared(self) -> bool:
+        return self._users > 1
+
+    @property
     def closed(self) -> bool:
         return self._closed
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from hashlib import sha256
 
 from app.domain.errors import Postponed
@@ -76,9 +77,8 @@ def put_comments(runtime: Runtime, ref: PullRef, bodies: Mapping[str, str]) -> N
             put_comment(runtime, ref, key, body)
         return
     with ThreadPoolExecutor(len(bodies), "edit") as threads:
-        edits = [
-            threads.submit(copy_context().run, put_comment, runtime, ref, *item) for item in bodies.items()
-        ]
+        writes = (partial(put_comment, runtime, ref, key, body) for key, body in bodies.items())
+        edits = [threads.submit(copy_context().run, write) for write in writes]
     for edit in edits:
         edit.result()
 

@@ -8,10 +8,13 @@ from celery import Celery
 from kombu.exceptions import OperationalError
 
 from app.config.settings import Settings
-from app.store import jobs
+from app.domain.jobs import JobKind
+from app.store import deliveries, jobs
 from app.store.database import Database, DatabaseDown
 
 TASK = "menshen.job"
+# The part of the gate's work that no comment asked for. A burst of pushes must not keep a command waiting.
+INTAKE = "intake"
 POLL_SECONDS = 0.5
 log = structlog.get_logger()
 
@@ -72,6 +75,9 @@ class Dispatcher(threading.Thread):
             return min(POLL_SECONDS, (due_at - now).total_seconds()) if due_at else POLL_SECONDS
         with self._database.write() as connection:
             taken = jobs.take_due(connection, now)
+            looks = {key for kind, key in taken if kind is JobKind.RECONCILE}
+            unhurried = looks - deliveries.with_comments(connection, looks)
         for kind, key in taken:
-            self._celery.send_task(TASK, args=(kind, key), queue=kind.queue)
+            queue = INTAKE if kind is JobKind.RECONCILE and key in unhurried else kind.queue
+            self._celery.send_task(TASK, args=(kind, key), queue=queue)
         return 0.005

@@ -1,6 +1,6 @@
 """Webhooks, and what the sweep found."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -62,6 +62,15 @@ def pending(connection: Connection, ref: PullRef) -> list[Pending]:
         deliveries.c.pull == ref.key, deliveries.c.outcome.is_(None)
     )
     return [Pending(*row) for row in connection.execute(found.order_by(deliveries.c.id).limit(5000))]
+
+
+def with_comments(connection: Connection, pulls: Collection[str]) -> set[str]:
+    """Those of these pull requests on which a person has written something that is still pending."""
+    found = select(deliveries.c.pull, deliveries.c.event).where(
+        deliveries.c.pull.in_(pulls), deliveries.c.outcome.is_(None)
+    )
+    rows = connection.execute(found.limit(5000)) if pulls else ()
+    return {pull for pull, event in rows if event.comment and not event.sender_is_bot}
 
 
 def check_arrived(connection: Connection, repository: RepositoryRef, head: str, since: datetime) -> bool:

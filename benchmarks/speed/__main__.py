@@ -56,12 +56,12 @@ def measure(trial: Trial, options: argparse.Namespace, *, gates: bool) -> dict[s
 
 
 def measure_commands(trial: Trial) -> dict[str, float]:
-    pulls = trial.ready_for_votes(7)
+    pulls = trial.ready_for_votes(15)
     votes, to_label = [(pull, trial.command(pull, "/lgtm")) for pull in pulls], []
 
     def vote_meanwhile(reviews_are_done) -> None:
         for pull, delivery in votes:
-            time.sleep(0.2)
+            time.sleep(0.6)  # so that they span the burst
             if not reviews_are_done():
                 to_label.append(trial.time_until(delivery, f"/{pull.number}/labels")[1])
 

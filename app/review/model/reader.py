@@ -76,9 +76,9 @@ class ModelRun:
     def awaited_by(self, review: Review) -> Review:
         return awaiting(review)
 
-    def complete(self, review: Review, on_early: Callable[[Review], None] | None) -> Review:
+    def complete(self, review: Review, on_early: Callable[[Review], None] | None, patience: float) -> Review:
         """Whatever goes wrong with the model, the checks' review stands. Raises Superseded."""
-        if on_early and not wait([self._outcome], PATIENCE_SECONDS).done:
+        if on_early and not wait([self._outcome], max(patience, PATIENCE_SECONDS)).done:
             on_early(awaiting(review))
         # A newer head must not wait for a call that is under way: that one breaks off by itself.
         while self._is_wanted() and not wait([self._outcome], PATIENCE_SECONDS).done:

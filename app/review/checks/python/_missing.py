@@ -4,6 +4,7 @@ import ast
 import posixpath
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,7 +26,7 @@ from app.review.checks.python._project import BASES, PYTHON_FILES, OldestPython,
 from app.review.checks.python._site import Site
 from app.review.checks.python._tools import Diagnostic
 from app.review.context import ReviewContext, Snapshot
-from app.review.source import words_of
+from app.review.source import split_words, words_of
 from app.review.syntax.python import dotted
 from app.review.triage import is_test
 
@@ -102,13 +103,19 @@ class MissingNames:
         return [site for site in self.sites if " has no " in site.diagnostic.message]
 
     @cached_property
-    def _mentions(self) -> list[tuple[str, str]]:
+    def _mentions(self) -> dict[str, list[tuple[str, str]]]:
         """One search for every member in question, and for the definitions of their classes."""
-        classes = {f"class {name}" for site in self._members if (name := _class_name(site))}
+        classes = {_class_name(site) for site in self._members} - {""}
         members = {site.quoted[1] for site in self._members}
         # Most lines that name a module only use it.
-        patterns = (rf"{words}(?!\.)" for words in whole_words(classes | members))
-        return self.context.head.lines_matching(patterns, PYTHON_FILES)
+        patterns = (
+            rf"{words}(?!\.)" for words in whole_words(members | {f"class {name}" for name in classes})
+        )
+        wanted, mentions = classes | members, defaultdict(list)
+        for path, line in self.context.head.lines_matching(patterns, PYTHON_FILES):
+            for name in wanted.intersection(split_words(line)):
+                mentions[name].append((path, line))
+        return mentions
 
     @cached_property
     def _bases(self) -> set[str]:
@@ -118,7 +125,7 @@ class MissingNames:
         return words_of(" ".join(base for source in sources for base in BASES.findall(source.text)))
 
     def _with(self, name: str) -> list[str]:
-        return [line for _, line in self._mentions if name in line]
+        return [line for _, line in self._mentions[name]]
 
     @cached_property
     def _defined(self) -> set[str]:
@@ -126,7 +133,7 @@ class MissingNames:
         return {name for name in names if is_defined(self._with(name), name)}
 
     def _is_patched_in(self, name: str) -> bool:
-        paths = {path for path, line in self._mentions if name in line and is_set_from_outside([line], name)}
+        paths = {path for path, line in self._mentions[name] if is_set_from_outside([line], name)}
         sources = self.context.head.read(paths).values()
         return any(re.search(rf"setattr|patch|\.{name} *=", source.text) for source in sources)
 
@@ -175,7 +182,7 @@ class MissingNames:
             )
         else:
             is_missing = name not in self._defined and any(
-                re.search(rf"class {owner}\b", line) for line in self._with(f"class {owner}")
+                re.search(rf"class {owner}\b", line) for line in self._with(owner)
             )
         if is_missing:
             yield site.report(NO_MEMBER, owner=owner, name=name)
