@@ -3,6 +3,7 @@
 from sqlalchemy import (
     Boolean,
     Column,
+    Date,
     Float,
     Index,
     Integer,
@@ -217,6 +218,16 @@ job_results = Table(
         "flaky",
         "seconds",
     ),
+)
+
+# The day's totals of job_results, so that the overview need not count them all.
+job_days = Table(
+    "job_days",
+    metadata,
+    Column("day", Date, primary_key=True),
+    Column("repository", Text, primary_key=True),
+    Column("passed", Integer, nullable=False),
+    Column("finished", Integer, nullable=False),
 )
 
 reviews = Table(

@@ -132,6 +132,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
+        "job_days",
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("repository", sa.Text(), nullable=False),
+        sa.Column("passed", sa.Integer(), nullable=False),
+        sa.Column("finished", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("day", "repository"),
+    )
+    op.create_table(
         "job_results",
         sa.Column("pull", sa.Text(), nullable=False),
         sa.Column("head", sa.Text(), nullable=False),
