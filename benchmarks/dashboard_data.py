@@ -12,7 +12,7 @@ from app.domain.pull import PullRef, PullRequest, PullState, RepositoryRef
 from app.domain.review import FileStatus, FileVerdict, Finding, Point, Priority, Review, Summary
 from app.domain.text import Phrase, message
 from app.domain.verdict import Awaited, Blocker, DiscountedVote, ModuleVerdict, Tally, Verdict
-from app.store import tables
+from app.store import runs, tables
 
 DAYS, OPEN_SHARE, BATCH = 180, 0.04, 2000
 PEOPLE = [f"dev{number}" for number in range(400)]
@@ -49,6 +49,7 @@ class Filler:
                 for table, row in self._rows(ref):
                     rows[table].append(row)
             with database.write() as connection:
+                runs.add_results(connection, rows.pop(tables.job_results))
                 for table, batch in rows.items():
                     if batch:
                         connection.execute(insert(table), batch)

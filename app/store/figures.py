@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime
 from itertools import chain
 from statistics import median
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, Text, cast, extract, func, select
+from sqlalchemy import BigInteger, Connection, Text, cast, extract, func, select
 
-from app.store.columns import Moment
-from app.store.tables import findings, job_results, pulls
+from app.store.columns import day_of
+from app.store.tables import findings, job_days, job_results, pulls
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,12 @@ def merges(
     """Over the whole period, and by day. SQLite has no median, and a day's waits load fastest as one text."""
     opened, merged = (cast(extract("epoch", at), BigInteger) for at in (pulls.c.opened_at, pulls.c.merged_at))
     listed = func.aggregate_strings(cast(merged - opened, Text), " ")
-    found = select(_midnight(connection, pulls.c.merged_at, since), listed).where(
+    found = select(day_of(connection, pulls.c.merged_at).label("day"), listed).where(
         pulls.c.merged_at >= since, pulls.c.repository.in_(repositories)
     )
     waits = {
-        midnight.astimezone(UTC).date(): list(map(int, text.split()))
-        for midnight, text in connection.execute(found.group_by("midnight"))
+        date.fromisoformat(str(day)): list(map(int, text.split()))
+        for day, text in connection.execute(found.group_by("day"))
     }
     return _merges(list(chain.from_iterable(waits.values()))), {
         day: _merges(own) for day, own in waits.items()
@@ -62,12 +62,10 @@ def job_passes(
     connection: Connection, repositories: Collection[str], since: datetime
 ) -> dict[date, tuple[int, int]]:
     """How many jobs passed on each day, and how many finished."""
-    day = _midnight(connection, job_results.c.finished_at, since)
-    found = select(day, func.count().filter(job_results.c.passed), func.count()).where(
-        job_results.c.finished_at >= since, job_results.c.repository.in_(repositories)
+    found = select(job_days.c.day, func.sum(job_days.c.passed), func.sum(job_days.c.finished)).where(
+        job_days.c.day >= since.date(), job_days.c.repository.in_(repositories)
     )
-    rows = connection.execute(found.group_by("midnight"))
-    return {midnight.astimezone(UTC).date(): (passed, total) for midnight, passed, total in rows}
+    return {day: (passed, total) for day, passed, total in connection.execute(found.group_by(job_days.c.day))}
 
 
 def jobs(connection: Connection, repositories: Collection[str], since: datetime) -> list[JobFigures]:
@@ -101,12 +99,3 @@ def rules(connection: Connection, repositories: Collection[str], since: datetime
 def _merges(waits: list[int]) -> Merges:
     """A wait can be negative, since the forge's clock dates the opening and ours the merge."""
     return Merges(len(waits), max(0, median(waits))) if waits else Merges()
-
-
-def _midnight(
-    connection: Connection, moment: ColumnElement[datetime], first: datetime
-) -> ColumnElement[datetime]:
-    """The start of the day. PostgreSQL bins a time faster than it finds its date."""
-    if connection.dialect.name == "sqlite":
-        return func.datetime(moment, "start of day", type_=Moment).label("midnight")
-    return func.date_bin(timedelta(days=1), moment, first, type_=Moment).label("midnight")

@@ -1,8 +1,9 @@
 """CI runs, what their jobs reported, and the results kept for figures."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, select, update
@@ -11,7 +12,7 @@ from app.domain.ci import Job, JobState, PipelineStatus, Run
 from app.domain.jobs import JobKind
 from app.domain.pull import PullRef, PullRequest
 from app.store import jobs
-from app.store.tables import job_results, reports, runs
+from app.store.tables import job_days, job_results, reports, runs
 from app.store.upsert import insert_into, insert_new
 
 
@@ -69,7 +70,7 @@ def record_results(connection: Connection, pull: PullRequest, statuses: Sequence
         job_results.c.pull == pull.ref.key, job_results.c.head == pull.head, ~job_results.c.passed
     )
     failed = set(map(tuple, connection.execute(failures)))
-    rows = (
+    rows = [
         {
             "pull": pull.ref.key,
             "head": pull.head,
@@ -84,8 +85,28 @@ def record_results(connection: Connection, pull: PullRequest, statuses: Sequence
         for status in statuses
         for job in status.jobs
         if job.reported_at and job.state in (JobState.PASSED, JobState.FAILED)
-    )
-    insert_new(connection, job_results, *rows)
+    ]
+    if rows:
+        add_results(connection, rows)
+
+
+def add_results(connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Those that are not there yet, which also count towards their day's totals."""
+    dialect, result = connection.dialect.name, job_results.c
+    new = insert_into(dialect, job_results).on_conflict_do_nothing()
+    days = defaultdict(list)
+    for at, repository, passed in connection.execute(
+        new.returning(result.finished_at, result.repository, result.passed), rows
+    ):
+        days[at.astimezone(UTC).date(), repository].append(passed)
+    totals = [
+        {"day": day, "repository": repository, "passed": sum(passes), "finished": len(passes)}
+        for (day, repository), passes in sorted(days.items())  # in order, lest two transactions deadlock
+    ]
+    if totals:
+        add = insert_into(dialect, job_days)
+        sums = {name: job_days.c[name] + add.excluded[name] for name in ("passed", "finished")}
+        connection.execute(add.on_conflict_do_update(index_elements=["day", "repository"], set_=sums), totals)
 
 
 def _load(connection: Connection, condition: ColumnElement[bool]) -> list[StoredRun]:

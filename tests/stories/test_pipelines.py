@@ -90,6 +90,8 @@ def test_fail_retry_one_job_and_pass(community, people, farm):
     pr.expect_merged()
     with sqlite3.connect(community.service.data_dir / "menshen.db") as database:
         assert database.execute("SELECT name FROM job_results WHERE flaky").fetchall() == [("test",)]
+        counted = database.execute("SELECT sum(passed), sum(finished) FROM job_days").fetchall()
+        assert counted == database.execute("SELECT sum(passed), count(*) FROM job_results").fetchall()
 
 
 def test_a_push_stops_the_old_run_whose_report_then_changes_nothing(community, people, farm):

@@ -1,7 +1,6 @@
 """One request: who is asking, in which language, and what they may see."""
 
 import hmac
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -37,8 +36,6 @@ class Site:
         self.sessions = Sessions(runtime, self.visitors)
         self.visibility = Visibility(runtime, self.visitors)
         self.rulebook = Rulebook(runtime)
-        # For a long query that runs beside the rest of its page. Few, since each takes a connection.
-        self.aside = ThreadPoolExecutor(2, "figures")
         self.language = resolve_policy([settings.operator_policy], "", (), None).policy.language
         address = urlsplit(settings.public_url or "")
         # What a proxy takes off the front of every path.

@@ -67,12 +67,11 @@ class Overview:
 
 def overview(period: Over) -> Overview:
     """Open pull requests by whose move it is, and merges, time to merge and CI's pass rate for each day."""
-    counting = period.visit.site.aside.submit(period.ask, figures.job_passes)
     merged, merged_by_day = period.ask(figures.merges)
     with period.visit.runtime.database.read() as connection:
         counts = pull_lists.count_open(connection, period.keys)
         stalest = pull_lists.find(connection, period.keys, ACTIVE, limit=STALEST, stalest_first=True)
-    passes = counting.result()
+    passes = period.ask(figures.job_passes)
     return Overview(
         open_by_awaited=by_awaited(counts),
         left_alone=sum(count for _, awaited, count in counts if awaited is None),
