@@ -1,6 +1,7 @@
 """Every table. A `pull` column holds `PullRef.key`, and a `repository` column `RepositoryRef.key`."""
 
 from sqlalchemy import (
+    BigInteger,
     Boolean,
     Column,
     Date,
@@ -201,33 +202,25 @@ job_results = Table(
     Column("head", Text, primary_key=True),
     Column("pipeline", Text, primary_key=True),
     Column("name", Words, primary_key=True),
-    Column("finished_at", Moment, primary_key=True, index=True),
+    Column("finished_at", Moment, primary_key=True),
     Column("passed", Boolean, primary_key=True),
     Column("repository", Text, nullable=False),
     Column("seconds", Integer),
     # It passed after it had failed on the same commit.
     Column("flaky", Boolean, nullable=False),
-    # The figures are added up from this alone, already grouped.
-    Index(
-        "ix_job_results_figures",
-        "repository",
-        "pipeline",
-        "name",
-        "finished_at",
-        "passed",
-        "flaky",
-        "seconds",
-    ),
 )
 
-# The day's totals of job_results, so that the overview need not count them all.
+# Each day's totals of job_results, so that no page need add them all up.
 job_days = Table(
     "job_days",
     metadata,
     Column("day", Date, primary_key=True),
     Column("repository", Text, primary_key=True),
-    Column("passed", Integer, nullable=False),
-    Column("finished", Integer, nullable=False),
+    Column("pipeline", Text, primary_key=True),
+    Column("name", Words, primary_key=True),
+    *(Column(name, Integer, nullable=False) for name in ("finished", "passed", "flaky")),
+    # How many told their duration, and the sum and the greatest of those.
+    *(Column(name, BigInteger, nullable=False) for name in ("timed", "seconds", "longest")),
 )
 
 reviews = Table(

@@ -135,9 +135,15 @@ def upgrade() -> None:
         "job_days",
         sa.Column("day", sa.Date(), nullable=False),
         sa.Column("repository", sa.Text(), nullable=False),
-        sa.Column("passed", sa.Integer(), nullable=False),
+        sa.Column("pipeline", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
         sa.Column("finished", sa.Integer(), nullable=False),
-        sa.PrimaryKeyConstraint("day", "repository"),
+        sa.Column("passed", sa.Integer(), nullable=False),
+        sa.Column("flaky", sa.Integer(), nullable=False),
+        sa.Column("timed", sa.BigInteger(), nullable=False),
+        sa.Column("seconds", sa.BigInteger(), nullable=False),
+        sa.Column("longest", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("day", "repository", "pipeline", "name"),
     )
     op.create_table(
         "job_results",
@@ -152,13 +158,6 @@ def upgrade() -> None:
         sa.Column("flaky", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("pull", "head", "pipeline", "name", "finished_at", "passed"),
     )
-    op.create_index(
-        "ix_job_results_figures",
-        "job_results",
-        ["repository", "pipeline", "name", "finished_at", "passed", "flaky", "seconds"],
-        unique=False,
-    )
-    op.create_index(op.f("ix_job_results_finished_at"), "job_results", ["finished_at"], unique=False)
     op.create_table(
         "jobs",
         sa.Column("kind", sa.Text(), nullable=False),
