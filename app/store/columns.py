@@ -14,6 +14,8 @@ from sqlalchemy import (
     Integer,
     Text,
     TypeDecorator,
+    cast,
+    extract,
     func,
 )
 
@@ -62,6 +64,15 @@ class Stored(TypeDecorator[Any]):
 def day_of(connection: Connection, moment: ColumnElement[datetime]) -> ColumnElement[Any]:
     """In UTC. SQLite gives it as text."""
     return func.date(moment if connection.dialect.name == "sqlite" else func.timezone("UTC", moment))
+
+
+def seconds_between(
+    connection: Connection, start: ColumnElement[datetime], end: ColumnElement[datetime]
+) -> ColumnElement[int]:
+    """PostgreSQL's `extract` computes in decimals, which takes several times as long."""
+    if connection.dialect.name == "sqlite":
+        return extract("epoch", end) - extract("epoch", start)
+    return cast(func.date_part("epoch", end - start), BigInteger)
 
 
 @cache

@@ -6,10 +6,10 @@ from datetime import date, datetime
 from itertools import chain
 from statistics import median
 
-from sqlalchemy import BigInteger, Connection, Text, cast, extract, func, select
+from sqlalchemy import BigInteger, Connection, Executable, Text, cast, func, select
 
-from app.store.columns import day_of
-from app.store.tables import findings, job_days, job_results, pulls
+from app.store.columns import day_of, seconds_between
+from app.store.tables import findings, job_days, pulls
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,13 @@ def merges(
     connection: Connection, repositories: Collection[str], since: datetime
 ) -> tuple[Merges, dict[date, Merges]]:
     """Over the whole period, and by day. SQLite has no median, and a day's waits load fastest as one text."""
-    opened, merged = (cast(extract("epoch", at), BigInteger) for at in (pulls.c.opened_at, pulls.c.merged_at))
-    listed = func.aggregate_strings(cast(merged - opened, Text), " ")
+    wait = seconds_between(connection, pulls.c.opened_at, pulls.c.merged_at)
+    listed = func.aggregate_strings(cast(wait, Text), " ")
     found = select(day_of(connection, pulls.c.merged_at).label("day"), listed).where(
         pulls.c.merged_at >= since, pulls.c.repository.in_(repositories)
     )
     waits = {
-        date.fromisoformat(str(day)): list(map(int, text.split()))
+        date.fromisoformat(str(day)): sorted(map(int, text.split()))
         for day, text in connection.execute(found.group_by("day"))
     }
     return _merges(list(chain.from_iterable(waits.values()))), {
@@ -69,18 +69,23 @@ def job_passes(
 
 
 def jobs(connection: Connection, repositories: Collection[str], since: datetime) -> list[JobFigures]:
-    result = job_results.c
-    names = (result.repository, result.pipeline, result.name)
-    counts = (func.count(), func.count().filter(~result.passed), func.count().filter(result.flaky))
-    found = select(*names, *counts, func.max(result.seconds), func.avg(result.seconds)).where(
-        result.finished_at >= since, result.repository.in_(repositories)
+    day = job_days.c
+    names = (day.repository, day.pipeline, day.name)
+    sums = (day.finished, day.passed, day.flaky, day.timed, day.seconds)
+    totals = [cast(func.sum(column), BigInteger) for column in sums]
+    found: Executable = (
+        select(*names, *totals, func.max(day.longest))
+        .group_by(*names)
+        .where(day.day >= since.date(), day.repository.in_(repositories))
     )
     return [
         JobFigures(
-            repository, pipeline, name, runs, failed, flaky, None if mean is None else float(mean), longest
+            *(repository, pipeline, name, runs, runs - passed, flaky),
+            seconds / timed if timed else None,
+            longest if timed else None,
         )
-        for repository, pipeline, name, runs, failed, flaky, longest, mean in connection.execute(
-            found.group_by(*names)
+        for repository, pipeline, name, runs, passed, flaky, timed, seconds, longest in connection.execute(
+            found
         )
     ]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, select, update
+from sqlalchemy import ColumnElement, Connection, case, select, update
 
 from app.domain.ci import Job, JobState, PipelineStatus, Run
 from app.domain.jobs import JobKind
@@ -92,21 +92,30 @@ def record_results(connection: Connection, pull: PullRequest, statuses: Sequence
 
 def add_results(connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
     """Those that are not there yet, which also count towards their day's totals."""
-    dialect, result = connection.dialect.name, job_results.c
-    new = insert_into(dialect, job_results).on_conflict_do_nothing()
+    new = insert_into(connection.dialect.name, job_results).on_conflict_do_nothing()
     days = defaultdict(list)
-    for at, repository, passed in connection.execute(
-        new.returning(result.finished_at, result.repository, result.passed), rows
-    ):
-        days[at.astimezone(UTC).date(), repository].append(passed)
-    totals = [
-        {"day": day, "repository": repository, "passed": sum(passes), "finished": len(passes)}
-        for (day, repository), passes in sorted(days.items())  # in order, lest two transactions deadlock
-    ]
-    if totals:
-        add = insert_into(dialect, job_days)
-        sums = {name: job_days.c[name] + add.excluded[name] for name in ("passed", "finished")}
-        connection.execute(add.on_conflict_do_update(index_elements=["day", "repository"], set_=sums), totals)
+    for job in connection.execute(new.returning(job_results), rows):
+        days[job.finished_at.astimezone(UTC).date(), job.repository, job.pipeline, job.name].append(job)
+    key = job_days.primary_key.columns.keys()
+    # In order, so that two transactions never wait for each other's rows.
+    if totals := [dict(zip(key, day, strict=True)) | _totals(days[day]) for day in sorted(days)]:
+        add = insert_into(connection.dialect.name, job_days)
+        old, more = job_days.c, add.excluded
+        sums: dict[str, Any] = {name: old[name] + more[name] for name in totals[0].keys() - set(key)}
+        sums["longest"] = case((more.longest > old.longest, more.longest), else_=old.longest)
+        connection.execute(add.on_conflict_do_update(index_elements=key, set_=sums), totals)
+
+
+def _totals(results: Sequence[Any]) -> dict[str, Any]:
+    times = [job.seconds for job in results if job.seconds is not None]
+    return {
+        "finished": len(results),
+        "passed": sum(job.passed for job in results),
+        "flaky": sum(job.flaky for job in results),
+        "timed": len(times),
+        "seconds": sum(times),
+        "longest": max(times, default=0),
+    }
 
 
 def _load(connection: Connection, condition: ColumnElement[bool]) -> list[StoredRun]:

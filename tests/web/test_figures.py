@@ -2,7 +2,7 @@
 
 from collections import Counter
 from datetime import UTC, datetime, timedelta
-from statistics import median
+from statistics import mean, median
 
 import pytest
 from sqlalchemy import select
@@ -59,6 +59,9 @@ def test_ci_and_the_reviews_quality(filled, ask):
     results = [job for _, job in rows(filled, tables.job_results, "finished_at", 30)]
     failing = {job["name"]: job["failed"] for job in ask("/ci")["most_failing"]}
     assert failing == Counter(job.name for job in results if not job.passed) != {}
+    for job in ask("/ci")["slowest"]:
+        times = [each.seconds for each in results if each.name == job["name"]]
+        assert (job["mean_seconds"], job["longest_seconds"]) == (pytest.approx(mean(times)), max(times))
     quality = ask("/quality")
     assert quality["total"]["shown"] == len(rows(filled, tables.findings, "found_at", 30)) > 0
     assert quality["model"]["calls"] == len(rows(filled, tables.model_calls, "at", 30))
