@@ -83,6 +83,7 @@ def set_up(stack, options):
         connection.execute(update(tables.repositories).values(since=datetime.now(UTC) - timedelta(days=DAYS)))
     with database.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         connection.execute(text("VACUUM ANALYZE"))
+        connection.execute(text("CHECKPOINT"))  # or the first page is timed while the filling is written out
     return service, large
 
 
